@@ -1,0 +1,1 @@
+"""The Shiny app. `app.create_app` puts it together; nothing outside this package knows Shiny."""

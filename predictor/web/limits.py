@@ -1,0 +1,14 @@
+"""What one visitor may ask of the server. docs/deployment.md lists these for hosts."""
+
+TEXT_CHARS = 100_000  # the text of one request for suggestions
+PASSAGE_CHARS = 20_000  # a passage to score on the Model page
+UPLOAD_BYTES = 5_000_000  # one file, one paste or one imported list of words
+MESSAGE_BYTES = 12_000_000  # one message; above two uploads, below uvicorn's own 16 MB
+API_BODY_BYTES = 1_000_000
+SUGGESTIONS = 50  # in one reply of the JSON route
+
+# A key held down repeats 30 times a second, and each repeat may cost two messages.
+MESSAGES_PER_SECOND = 100
+MESSAGE_BURST = 500
+BYTES_PER_MESSAGE = 40_000  # a larger message counts as several
+REQUESTS_IN_FLIGHT = 32
