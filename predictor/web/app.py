@@ -10,13 +10,16 @@ import uvicorn
 from starlette.types import Receive, Scope, Send
 
 from predictor.errors import NextwordError
-from predictor.web import api
+from predictor.web import api, typing_page, words_page
 from predictor.web.compression import Compressed
 from predictor.web.gate import Gate
 from predictor.web.models import Models
 from predictor.web.pages import STATIC, Page, document
 
-PAGES: list[Page] = []
+PAGES: list[Page] = [
+    typing_page.PAGE,
+    words_page.PAGE,
+]
 ASSETS: dict[str, Path] = {"/static": STATIC}
 
 

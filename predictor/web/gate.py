@@ -10,10 +10,8 @@ its handshake gets through. Requests and replies keep the shape of Shiny's own `
 
 import asyncio
 import contextlib
-import logging
 import re
 import time
-import traceback
 from collections.abc import Mapping
 
 import orjson
@@ -21,6 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from predictor.errors import NextwordError
 from predictor.web import limits
+from predictor.web.faults import explain
 from predictor.web.models import Models
 from predictor.web.requests import Handler, Request
 from predictor.web.visitor import Visitor
@@ -28,16 +27,6 @@ from predictor.web.visitor import Visitor
 HANDSHAKE = {"type": "websocket.receive", "text": '{"method": "init", "data": {}}'}
 TAG_AT_END = re.compile(r'"tag":\s*(\d{1,10})\s*}\s*$')
 REFUSAL_PAUSE_SECONDS = 0.002
-
-log = logging.getLogger("nextword")
-
-
-def explain(error: Exception) -> str:
-    """What to tell the visitor. A fault is logged without its message, which may quote them."""
-    if isinstance(error, NextwordError):
-        return str(error)
-    log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-    return "Something went wrong on the server. Your text is safe."
 
 
 class Allowance:
@@ -80,7 +69,7 @@ class Gate:
         finally:
             for task in self._tasks:
                 task.cancel()
-            self._visitor.leave()
+            self._visitor.release()
 
     async def _next_for_shiny(self) -> Message:
         while True:

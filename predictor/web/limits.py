@@ -2,6 +2,8 @@
 
 TEXT_CHARS = 100_000  # the text of one request for suggestions
 PASSAGE_CHARS = 20_000  # a passage to score on the Model page
+NEURAL_PASSAGE_CHARS = 5_000  # the same, with the neural method
+PHRASE_CHARS = 200  # the root of the phrase tree on the Explore page
 UPLOAD_BYTES = 5_000_000  # one file, one paste or one imported list of words
 MESSAGE_BYTES = 12_000_000  # one message; above two uploads, below uvicorn's own 16 MB
 API_BODY_BYTES = 1_000_000

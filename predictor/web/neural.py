@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from predictor import Predictor
 from predictor.errors import NextwordError
+from predictor.web.faults import explain
 
 Result = TypeVar("Result")
 State = Literal["off", "unused", "loading", "ready", "failed"]
@@ -32,12 +33,18 @@ class NeuralLayer:
         elif self.state == "ready" and "neural" not in predictor.methods:
             predictor.use_neural(self._model)
 
-    async def run(self, job: Callable[..., Result], *arguments: object) -> Result:
+    def run(self, job: Callable[..., Result], *arguments: object) -> asyncio.Future[Result]:
+        """Start `job` on the neural thread, after those that are waiting."""
+        future = asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
         self.waiting += 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
-        finally:
-            self.waiting -= 1
+        future.add_done_callback(self._finished)
+        return future
+
+    def _finished(self, future: asyncio.Future[Any]) -> None:
+        self.waiting -= 1
+        # Taken here, or asyncio would log its message, which may quote a visitor's text.
+        if not future.cancelled() and (error := future.exception()):
+            explain(error)
 
     def _load(self) -> None:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from htmltools import Tag, TagChild, tags
+from htmltools import Tag, TagChild, TagList, tags
 
 from predictor.web import limits
 from predictor.web.models import Models
@@ -38,7 +38,7 @@ def document(pages: Sequence[Page], models: Models) -> Tag:
                     [tags.a(page.title, href=f"#{page.name}") for page in pages],
                     aria_label="Pages",
                 ),
-                _model_picker(models),
+                _unbound(_model_picker(models)),
             ),
             tags.main([_section(page) for page in pages]),
             tags.div(id="notice", role="status"),
@@ -84,9 +84,21 @@ def _model_picker(models: Models) -> Tag:
 
 def _section(page: Page) -> Tag:
     return tags.section(
-        page.body,
+        _unbound(page.body),
         id=f"page-{page.name}",
         aria_label=page.title,
         data_script=page.script,
         hidden=True,
     )
+
+
+def _unbound(node: TagChild) -> TagChild:
+    """Keep Shiny off the controls: it would send their whole contents as they change."""
+    if isinstance(node, Tag):
+        if node.name in {"input", "select", "textarea"}:
+            node.attrs["data-shiny-no-bind-input"] = ""
+        _unbound(node.children)
+    elif isinstance(node, TagList):
+        for child in node:
+            _unbound(child)
+    return node

@@ -1,7 +1,7 @@
 """All that the server holds about one connection. It goes when the connection does."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from predictor import Predictor
 from predictor.errors import NextwordError
@@ -11,7 +11,8 @@ from predictor.errors import NextwordError
 class Visitor:
     predictor: Predictor | None = None
     keystroke: int = 0  # counts requests for suggestions, so that stale work can stop
-    reading: asyncio.Task[None] | None = None  # its one job on the neural thread
+    reading: asyncio.Future[None] | None = None  # its one pass on the neural thread
+    learning: asyncio.Lock = field(default_factory=asyncio.Lock)  # one change at a time
 
     @property
     def user(self) -> Predictor:
@@ -19,10 +20,12 @@ class Visitor:
             raise NextwordError("Typing has not started on this connection. Reload the page.")
         return self.predictor
 
-    def leave(self) -> None:
+    def release(self) -> None:
+        """Drop the visitor's words and their share of the neural cache."""
         self.keystroke += 1
-        if self.reading:
-            self.reading.cancel()
-        if self.predictor:
-            self.predictor.close()
+        user, reading = self.predictor, self.reading
         self.predictor = self.reading = None
+        if user and reading and not reading.done():
+            reading.add_done_callback(lambda _: user.close())
+        elif user:
+            user.close()

@@ -18,9 +18,9 @@ let open = false;
 let opening = null;
 let lastAttempt = 0;
 
-function announce(isOpen) {
-  if (open === isOpen) return;
-  open = isOpen;
+function announce(state) {
+  if (open === state) return;
+  open = state;
   if (!open) for (const reject of unanswered) reject(new Offline());
   unanswered.clear();
   connection.dispatchEvent(new Event(open ? "open" : "close"));
@@ -31,6 +31,7 @@ $(document).on("shiny:disconnected", () => announce(false));
 // Shiny may have connected before this module ran.
 Shiny.initializedPromise.then(() => announce(Shiny.shinyapp.isConnected()));
 
+export const isOpen = () => open;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function reopen() {

@@ -31,3 +31,34 @@ export function loadStyle(url) {
 }
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Calls `action` once calls to the result have paused for `ms`. */
+export function debounced(action, ms) {
+  let timer;
+  return (...values) => {
+    clearTimeout(timer);
+    timer = setTimeout(action, ms, ...values);
+  };
+}
+
+/** Asks before a step that is hard to take back. Resolves to true if the user chose `verb`. */
+export function confirmed(question, verb) {
+  const buttons = [
+    element("button", {}, "Cancel"),
+    element("button", { value: "yes", className: "primary" }, verb),
+  ];
+  const dialog = element(
+    "dialog",
+    { className: "card", ariaLabel: question },
+    element("p", {}, question),
+    element("form", { method: "dialog", className: "row" }, ...buttons),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    };
+  });
+}
