@@ -1,0 +1,8 @@
+"""Nextword: predict the next word as you type. docs/python.md is the guide."""
+
+from predictor.engine.predictor import Predictor
+from predictor.engine.suggestions import Suggestion
+from predictor.errors import NextwordError
+from predictor.tables import frequency_table
+
+__all__ = ["NextwordError", "Predictor", "Suggestion", "frequency_table"]

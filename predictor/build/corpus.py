@@ -1,0 +1,178 @@
+"""Stage 1: read the sources once, and leave them on disk as numbered tokens."""
+
+import itertools
+import threading
+from array import array
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from predictor import text
+from predictor.build.grouping import add_counts, tally
+from predictor.build.options import Options
+from predictor.build.sources import Block, Source
+from predictor.build.workshop import Spill, Spilled, Workshop
+from predictor.languages import load_language
+from predictor.tables import Ints, offsets
+from predictor.text import LINE_ID, START_ID
+
+_LINE_OPENING = array("i", [LINE_ID, START_ID]).tobytes()
+
+
+@dataclass
+class SourceSize:
+    """A source as read, before any sampling. Words are split at white space."""
+
+    name: str
+    bytes: int = 0
+    lines: int = 0
+    words: int = 0
+    longest_line: int = 0
+
+
+class Passage(NamedTuple):
+    """A block's tokens. Every line opens with `LINE` and `START`."""
+
+    source: int
+    tokens: Spilled
+
+
+@dataclass
+class Corpus:
+    spill: Spill
+    sizes: list[SourceSize]
+    passages: list[Passage] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    """Each distinct token as written. `passages` hold places in this list."""
+    counts: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    opening_counts: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    """How often each form opens a sentence or quotation, where its capital says nothing."""
+
+
+class _Tokeniser(dict[str, bytes]):
+    """Chunk -> the packed numbers of its tokens, worked out when first asked for."""
+
+    def __init__(self, options: Options, capacity: int) -> None:
+        self.numbers = {token: number for number, token in enumerate([*text.RESERVED, "“"])}
+        self._capacity = capacity
+        self._language = load_language(options.language)
+        self._profane = bytearray()
+        self._lock = threading.Lock()
+
+    def __missing__(self, chunk: str) -> bytes:
+        numbers = self.numbers
+        tokens = [numbers.setdefault(token, len(numbers)) for token in text.chunk_tokens(chunk)]
+        packed = self[chunk] = array("i", tokens).tobytes()
+        return packed
+
+    def pack(self, chunks: list[str]) -> list[bytes]:
+        with self._lock:
+            if len(self) > self._capacity:
+                self.clear()
+            return list(map(self.__getitem__, chunks))
+
+    def profane(self) -> NDArray[np.bool_]:
+        """Which of the forms seen so far are listed."""
+        with self._lock:
+            unchecked = itertools.islice(self.numbers, len(self._profane), None)
+            self._profane.extend(self._language.is_profane(text.fold(form)) for form in unchecked)
+            return np.array(self._profane, bool)
+
+
+class _Tokenised(NamedTuple):
+    passage: Passage
+    block: Block
+    words: int
+    line_lengths: Ints
+    counts: Ints
+    opening_counts: Ints
+
+
+def read_corpus(sources: list[Source], options: Options, workshop: Workshop) -> Corpus:
+    corpus = Corpus(workshop.spill(), [SourceSize(source.name) for source in sources])
+    tokeniser = _Tokeniser(options, workshop.budget.cached_chunks)
+    before_opening = [START_ID, tokeniser.numbers["“"]]
+
+    def tokenise(job: tuple[int, Block]) -> _Tokenised:
+        source, block = job
+        lines = pa.array(block.lines, pa.string())
+        tokens, words = _tokenise_lines(lines, _chosen_lines(block.lines, options), tokeniser)
+        if options.drop_profane_lines:
+            line_of_token = np.cumsum(tokens == LINE_ID)
+            tokens = tokens[~np.isin(line_of_token, line_of_token[tokeniser.profane()[tokens]])]
+        openers = tokens[1:][np.isin(tokens[:-1], before_opening, kind="sort")]
+        return _Tokenised(
+            Passage(source, corpus.spill.put(tokens)),
+            block._replace(lines=[]),
+            words,
+            pc.utf8_length(lines).to_numpy(),
+            tally(tokens, 0),
+            tally(openers, 0),
+        )
+
+    jobs = ((n, block) for n, source in enumerate(sources) for block in source.blocks())
+    starts = offsets(np.array([source.size for source in sources]), np.int64)
+    open_line = 0
+    with workshop.bar("Reading", int(starts[-1])) as bar:
+        for done in workshop.stream(tokenise, jobs):
+            open_line = _measure(corpus.sizes[done.passage.source], done, open_line)
+            corpus.counts = add_counts(corpus.counts, done.counts)
+            corpus.opening_counts = add_counts(corpus.opening_counts, done.opening_counts)
+            if len(done.counts):
+                corpus.passages.append(done.passage)
+            bar.update(int(starts[done.passage.source]) + done.block.progress - bar.n)
+    corpus.forms = list(tokeniser.numbers)
+    corpus.counts, corpus.opening_counts = (
+        np.pad(counts, (0, len(corpus.forms) - len(counts)))
+        for counts in (corpus.counts, corpus.opening_counts)
+    )
+    return corpus
+
+
+def _chosen_lines(lines: list[bytes], options: Options) -> NDArray[np.bool_]:
+    """Lines are sampled by content too, so neither their order nor their file matters."""
+    chosen = np.ones(len(lines), bool)
+    if options.sample < 1 or options.holdout:
+        salt = f"sample {options.seed}"
+        chosen[:] = [
+            (options.sample == 1 or text.content_hash(line, salt) < options.sample)
+            and not (options.holdout and text.is_held_out(line, options.holdout, options.seed))
+            for line in map(bytes.decode, lines)
+        ]
+    return chosen
+
+
+def _tokenise_lines(
+    lines: pa.Array, chosen: NDArray[np.bool_], tokeniser: _Tokeniser
+) -> tuple[Ints, int]:
+    """The tokens of the chosen lines, and the number of words in all of them."""
+    lines = pc.utf8_trim_whitespace(lines)
+    filled = pc.binary_length(lines).to_numpy() > 0
+    chunks = pc.utf8_split_whitespace(lines)
+    words = int(pc.list_value_length(chunks).to_numpy()[filled].sum())
+    if not (chosen & filled).all():
+        chunks = chunks.filter(chosen & filled)
+    encoded = chunks.flatten().dictionary_encode()
+    distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
+    packed = pa.array([*tokeniser.pack(distinct), _LINE_OPENING], pa.binary())
+    line_starts = chunks.offsets.to_numpy()[:-1]
+    # Picking each chunk's packed tokens lays them end to end in the result's data buffer.
+    picked = packed.take(np.insert(encoded.indices.to_numpy(), line_starts, len(distinct)))
+    return np.frombuffer(picked.buffers()[2], np.int32, picked.total_values_length // 4), words
+
+
+def _measure(size: SourceSize, done: _Tokenised, open_line: int) -> int:
+    """Add a block to its source's size. `open_line` is the length of the last line so far."""
+    size.bytes = done.block.bytes_read
+    size.words += done.words
+    lengths = done.line_lengths.astype(np.int64)
+    if not len(lengths):
+        return open_line
+    lengths[0] += open_line * done.block.continues
+    size.lines += len(lengths) - done.block.continues
+    size.longest_line = max(size.longest_line, int(lengths.max()))
+    return int(lengths[-1])

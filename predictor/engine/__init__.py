@@ -1,0 +1,1 @@
+"""Tables to suggestions. `predictor.Predictor` is the way in."""

@@ -1,0 +1,41 @@
+"""Writing a word as the user would."""
+
+from predictor import text
+
+_SHOUTED_WORDS, _SHOUTED_LETTERS = 3, 10
+
+
+def write(usual_form: str, typed: str, *, opens_sentence: bool, shouting: bool) -> str:
+    """Case a word by what was typed of it, else by its place in the sentence and its usual form.
+
+    Lower-case typing never undoes a capital that the word usually has: "lond" gives "London".
+    """
+    word = usual_form
+    if typed.isupper() and sum(map(str.isalpha, typed)) > 1:
+        is_acronym = word[:-1].isupper() and word.endswith("s")
+        return word if is_acronym else word.upper()
+    if shouting and typed == typed.upper():
+        return word.upper()
+    if _has_inner_capital(typed) and text.fold(word).startswith(text.fold(typed)):
+        return typed + word[len(typed) :]
+    if (typed[0].isupper() if typed else opens_sentence) and not _has_inner_capital(word):
+        return word[0].title() + word[1:]
+    return word
+
+
+def _has_inner_capital(word: str) -> bool:
+    """Such a word, like "iPhone", keeps its first letter even at the start of a sentence."""
+    return word[1:] != word[1:].lower()
+
+
+def is_shouting(before: str) -> bool:
+    """Whether the last few words were all in capitals. One or two may just be acronyms."""
+    last = before[-60:].split()[-_SHOUTED_WORDS:]
+    if len(last) < _SHOUTED_WORDS or not all(map(str.isupper, last)):
+        return False
+    return sum(map(len, last)) >= _SHOUTED_LETTERS
+
+
+def apostrophe(written: str) -> str:
+    """The kind of apostrophe that the user typed last."""
+    return "’" if written.rfind("’") > written.rfind("'") else "'"

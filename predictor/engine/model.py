@@ -1,0 +1,41 @@
+"""A built model, loaded: read-only, and shared by every user."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+
+from predictor import tables, text
+from predictor.engine.ngrams import NGramModel, Table
+from predictor.engine.spelling import SpellingIndex
+from predictor.languages import load_language
+
+
+class Model:
+    def __init__(self, name_or_folder: str | os.PathLike[str]) -> None:
+        self.folder = folder = tables.locate(name_or_folder)
+        manifest = tables.read_manifest(folder)
+        self.language = load_language(manifest["language"])
+
+        def read_tables() -> list[Table]:
+            return [
+                Table(*tables.read_order(folder, manifest, n), discounts)
+                for n, discounts in enumerate(manifest["discounts"], 1)
+            ]
+
+        # Decoding the n-grams needs no Python, so it runs beside indexing the words.
+        with ThreadPoolExecutor(1) as pool:
+            ngram_tables = pool.submit(read_tables)
+            vocabulary = tables.read_vocabulary(folder, manifest)
+            self.words, self.forms = vocabulary.words, vocabulary.forms
+            self.ids = dict(zip(self.words, range(len(self.words)), strict=True))
+            self.offerable = np.fromiter(map(text.is_word, self.words), bool) & ~vocabulary.misspelt
+            ids = np.flatnonzero(self.offerable)
+            words = [self.words[n] for n in ids.tolist()]
+            self.spelling = SpellingIndex(words, ids, self.language.keyboard)
+            self.ngrams = NGramModel(ngram_tables.result())
+        # One more entry stands for all the words that users add.
+        self.is_predicted = np.append(self.ngrams.counts > 0, True)
+        self.is_predicted[text.UNKNOWN_ID] = False
+        pa.default_memory_pool().release_unused()
