@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import Receive, Scope, Send
 
 from predictor.errors import NextwordError
-from predictor.web import api, typing_page, words_page
+from predictor.web import api, charts, typing_page, words_page
 from predictor.web.compression import Compressed
 from predictor.web.gate import Gate
 from predictor.web.models import Models
@@ -19,8 +19,9 @@ from predictor.web.pages import STATIC, Page, document
 PAGES: list[Page] = [
     typing_page.PAGE,
     words_page.PAGE,
+    *charts.PAGES,
 ]
-ASSETS: dict[str, Path] = {"/static": STATIC}
+ASSETS: dict[str, Path] = {"/static": STATIC, **charts.ASSETS}
 
 
 class NextwordApp(shiny.App):
