@@ -1,15 +1,19 @@
-"""The chart pages in Chromium: the first chart from a cold cache, and a changed control.
+"""The chart pages in Chromium: the first chart from a cold cache, a changed control, a passage.
 
 python -m benchmarks.charts
 """
 
 import argparse
+import re
+import time
 from itertools import cycle, islice
+from pydoc_data.topics import topics
 
 from playwright.sync_api import Browser, Page
 
 from benchmarks.measure import percentiles, print_table
-from benchmarks.serving import Server, chromium
+from benchmarks.serving import Server, chromium, fetch_json
+from predictor.web import limits
 
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 # Milliseconds from the start of navigation to the frame that shows a plot.
@@ -68,6 +72,23 @@ def time_control(page: Page, selector: str, values: list[object], repeats: int) 
     return [control.evaluate(CHANGE, value) for value in islice(cycle(values or options), repeats)]
 
 
+def time_passage(page: Page, url: str) -> dict[str, list[float]]:
+    """The longest passage allowed, and another visitor's requests while it is scored."""
+    prose = re.sub(r"[^\w.,\n]+", " ", topics["specialnames"]).replace("\n ", " ")
+    page.fill("#passage", prose[: limits.PASSAGE_CHARS])
+    start = time.perf_counter()
+    page.click("#score-passage")
+    replies = []
+    while page.locator("#score-passage").is_disabled():
+        for _ in range(10):
+            asked = time.perf_counter()
+            fetch_json(f"{url}api/suggest", {"text": "thanks for the "})
+            replies.append(1000 * (time.perf_counter() - asked))
+            time.sleep(0.01)
+    page.wait_for_selector(".passage")
+    return {"Longest passage": [1000 * (time.perf_counter() - start)], "A reply meanwhile": replies}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default="en", help="a scored model")
@@ -85,6 +106,8 @@ def main() -> None:
                     if where == name and visit == 0:
                         selector = f"#page-{name} {selector}"
                         times[title] = time_control(page, selector, values, args.changes)
+                if name == "model" and visit == 0:
+                    times |= time_passage(page, server.url)
                 page.context.close()
     rows = [[title, *percentiles(ms, 50, 100)] for title, ms in times.items() if ms]
     print_table(["Step", "Median ms", "Slowest ms"], rows)

@@ -1,8 +1,10 @@
 """The figures as pure functions: right numbers, valid plotly, and text that stays text."""
 
+import asyncio
 import csv
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
 import numpy as np
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 
 from predictor import Predictor, tables
 from predictor.build import Options, build
+from predictor.errors import NextwordError
 from predictor.evaluate import evaluate
 from predictor.evaluate.measures import MEASURES
 from predictor.evaluate.replay import replay
@@ -20,6 +23,9 @@ from predictor.web.charts import corpus_figures, model_figures, passage, word_fi
 from predictor.web.charts.chart import Chart, short_names
 from predictor.web.charts.corpus_figures import Ranking
 from predictor.web.charts.tree_figure import phrase_tree
+from predictor.web.models import Models
+from predictor.web.requests import Request
+from predictor.web.visitor import Visitor
 
 THREE_LINES = "the cat sat on the mat.\nthe cat ate 2 fish!\nthe dog sat\n"
 CORPORA = {
@@ -204,3 +210,27 @@ def test_a_scored_passage_is_the_passage(models):
     assert ("", "cat", 0) in pieces
     assert ("yak", "", passage.GRADES.index("Never offered")) in pieces
     assert scored["reading"].startswith("Of 6 words")
+
+
+def test_a_long_passage_takes_turns_with_other_visitors():
+    served, visitor = Models("en", neural=False), Visitor()
+
+    def score(text, visitor):
+        arguments = {"model": "en", "method": "kneser-ney", "passage": text}
+        return passage.score_passage(Request(arguments, served, visitor))
+
+    async def visit():
+        long = asyncio.create_task(score("Nobody expects purple thunder.\n" * 600, visitor))
+        await asyncio.sleep(0)
+        with pytest.raises(NextwordError, match="still being scored"):
+            await score("again", visitor)
+        assert (await score("someone else", Visitor()))["reading"].startswith("Of 2 words")
+        assert not long.done()
+
+        long.cancel()  # as when its visitor leaves
+        await asyncio.wait([long])
+        assert (await score("once more", visitor))["reading"].startswith("Of 2 words")
+
+    # On a thread, because Playwright may be running an event loop on this one.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, visit()).result()

@@ -182,17 +182,6 @@ def test_a_bad_passage_is_refused_and_kept(page, server):
         expect(page.locator("#passage")).to_have_value(text)
 
 
-def test_others_type_while_a_passage_is_scored(new_page, server):
-    typist, scorer = new_page(), visit(new_page(), server, "model")
-    typist.goto(server.url)
-    typist.wait_for_selector("#suggestions button")
-
-    score(scorer, "qzxjvkwpfhgqzxjvkwp " * (limits.PASSAGE_CHARS // 20))
-    typist.locator("#editor").press_sequentially("looking forward ")
-    expect(typist.locator("#suggestions button").first).to_have_text("to")
-    expect(scorer.locator("#trial .reading")).to_have_text("Scoring…")
-
-
 def test_my_text_with_the_neural_method(page, start_server):
     server = start_server(neural=True)
     server.wait_for_neural()

@@ -174,50 +174,43 @@ def line_lengths(total: Json, sources: Sequence[Json]) -> Chart:
 
 
 def coverage(total: Json) -> Chart:
-    if not total["spectra"]["1"]:
+    rankings = {unit: Ranking(total["spectra"].get(n, [])) for n, unit in COVERAGE_UNITS.items()}
+    words = rankings["words"]
+    if not words.size:
         return NO_WORDS
     traces, rows = [], []
-    for (order, unit), colour in zip(COVERAGE_UNITS.items(), COLOURS, strict=False):
-        ranking = Ranking(total["spectra"].get(order, []))
+    for (unit, ranking), colour in zip(rankings.items(), COLOURS, strict=False):
         if not ranking.size:
             continue
-        marked = [ranking.needed_to_cover(percent) for percent in COVERAGE_MARKS]
+        marked = np.array([ranking.needed_to_cover(percent) for percent in COVERAGE_MARKS])
         ranks = np.union1d(ranking.spaced_ranks(), marked)
         x, y = ranks.tolist(), ranking.percent_covered(ranks)
-        hover = "top %{x:,} cover %{y:.1f}%"
-        traces.append(_curve(unit, x, y, colour, hover) | {"legendgroup": unit})
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers+text",
-                "x": marked,
-                "y": ranking.percent_covered(np.array(marked)),
-                "texttemplate": "%{x:.3~s}",
-                "textposition": "middle right" if order == "3" else "middle left",
-                "textfont": {"color": colour},
-                "cliponaxis": False,
-                "marker": {"color": colour, "size": 8},
-                "hovertemplate": f"{hover}<extra></extra>",
-                "legendgroup": unit,
-                "showlegend": False,
-            }
-        )
+        curve = _curve(unit, x, y, colour, "top %{x:,} cover %{y:.1f}%") | {"legendgroup": unit}
+        marks = {
+            "mode": "markers+text",
+            "x": marked.tolist(),
+            "y": ranking.percent_covered(marked),
+            "marker": {"color": colour, "size": 8},
+            "texttemplate": "%{x:.3~s}",
+            "textposition": "middle right" if unit == "trigrams" else "middle left",
+            "textfont": {"color": colour},
+            "cliponaxis": False,
+            "showlegend": False,
+        }
+        traces += [curve, curve | marks]
         rows += [[unit, *point] for point in zip(x, y, strict=True)]
-    words = Ranking(total["spectra"]["1"])
+
     half, most, nearly_all = (words.needed_to_cover(percent) for percent in COVERAGE_MARKS)
     reading = (
         f"Of {counted(words.size, 'different word')}, it takes {half:,} to cover half of the text, "
         f"{most:,} to cover 75%, and {nearly_all:,} to cover 90%."
     )
-    most_kept = max(trace["x"][-1] for trace in traces)
+    # A quarter more than the data spans, which leaves room for the labels on the right.
+    decades = 1.25 * math.log10(1 + max(ranking.size for ranking in rankings.values()))
+    kept = _log_axis("Most frequent entries kept")
+    kept.update(range=[0, decades], dtick=2 if decades > 6 else 1)
     ticks = [0, 25, *COVERAGE_MARKS, 100]
     covered = axis("Text covered", tickvals=ticks, ticksuffix="%", range=[0, 106])
-    # With room on the right for the last label.
-    decades = 1.25 * math.log10(1 + most_kept)
-    kept = _log_axis("Most frequent entries kept") | {
-        "range": [0, decades],
-        "dtick": 1 + (decades > 6),
-    }
     drawn = figure(traces, kept, covered, height=350)
     return Chart(reading, ["Unit", "Most frequent", "% covered"], rows, drawn)
 
