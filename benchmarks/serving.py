@@ -1,6 +1,7 @@
 """A real server process and a real browser on loopback, for the web benchmarks and tests."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -16,6 +17,8 @@ from typing import Any, Self
 import orjson
 from playwright.sync_api import Browser, sync_playwright
 
+from predictor.decoding import decode
+
 START_SECONDS = 60
 NEURAL_SECONDS = 900  # a first download included
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -29,6 +32,16 @@ serve(sys.argv[1] or None, sys.argv[2] == "True", port=int(sys.argv[3]))
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+def prose(folder: Path) -> list[str]:
+    """The lines of a folder's .txt files, in a fixed shuffled order."""
+    files = sorted(folder.glob("*.txt"))
+    lines = [line for file in files for line in decode(file.read_bytes(), file.name).splitlines()]
+    if not lines:
+        raise SystemExit(f"{folder} holds no .txt file.")
+    random.Random(0).shuffle(lines)
+    return list(filter(str.strip, lines))
 
 
 def fetch_json(url: str, body: object = None) -> Any:

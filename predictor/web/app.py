@@ -14,7 +14,7 @@ from predictor.web import api, charts, typing_page, words_page
 from predictor.web.compression import Compressed
 from predictor.web.gate import Gate
 from predictor.web.models import Models
-from predictor.web.pages import STATIC, Page, document
+from predictor.web.pages import SHINY_SCRIPTS, STATIC, Page, document
 
 PAGES: list[Page] = [
     typing_page.PAGE,
@@ -26,7 +26,8 @@ ASSETS: dict[str, Path] = {"/static": STATIC, **charts.ASSETS}
 
 class NextwordApp(shiny.App):
     def __init__(self, models: Models) -> None:
-        super().__init__(document(PAGES, models), None, static_assets=ASSETS)
+        page = shiny.ui.page_html(document(PAGES, models), deps_replace_pattern=SHINY_SCRIPTS)
+        super().__init__(page, None, static_assets=ASSETS)
         self.models = models
         self._handlers = {name: run for page in PAGES for name, run in page.handlers.items()}
         self.starlette_app.router.routes[:0] = api.routes(models)

@@ -45,7 +45,7 @@ class Models:
         self.entries = {name: _describe(name, folder) for name, folder in folders.items()}
         self.default = next(iter(folders))
         self.neural = NeuralLayer(enabled=neural)
-        self._loaded = {self.default: Predictor.load(folders[self.default], neural=False)}
+        self._loaded = {self.default: Predictor.load(folders[self.default])}
         self._loading = asyncio.Lock()
 
     def start_neural(self) -> None:
@@ -58,6 +58,6 @@ class Models:
             async with self._loading:
                 if name not in self._loaded:
                     folder = self.entries[name].folder
-                    self._loaded[name] = await asyncio.to_thread(Predictor.load, folder, False)
+                    self._loaded[name] = await asyncio.to_thread(Predictor.load, folder)
         self.neural.equip(self._loaded[name])
         return self._loaded[name]

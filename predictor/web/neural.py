@@ -5,11 +5,14 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from predictor import Predictor
 from predictor.errors import NextwordError
 from predictor.web.faults import explain
+
+if TYPE_CHECKING:
+    from predictor.engine.neural import NeuralModel
 
 Result = TypeVar("Result")
 State = Literal["off", "unused", "loading", "ready", "failed"]
@@ -20,7 +23,7 @@ class NeuralLayer:
         self.state: State = "unused" if enabled else "off"
         self.message = ""
         self.waiting = 0  # jobs given to the thread and not yet finished
-        self._model: Any = None
+        self._model: NeuralModel | None = None
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="neural")
 
     def equip(self, predictor: Predictor) -> None:
@@ -29,8 +32,8 @@ class NeuralLayer:
             return
         if self.state == "unused":
             self.state, self.message = "loading", "Loading the neural model."
-            threading.Thread(target=self._load, name="neural-fetch", daemon=True).start()
-        elif self.state == "ready" and "neural" not in predictor.methods:
+            threading.Thread(target=self._load, args=[predictor], daemon=True).start()
+        elif self.state == "ready" and self._model:
             predictor.use_neural(self._model)
 
     def run(self, job: Callable[..., Result], *arguments: object) -> asyncio.Future[Result]:
@@ -46,12 +49,13 @@ class NeuralLayer:
         if not future.cancelled() and (error := future.exception()):
             explain(error)
 
-    def _load(self) -> None:
+    def _load(self, first_user: Predictor) -> None:
         try:
             # Imported here, so that a server on the tables alone never pays for ONNX Runtime.
             from predictor.engine.neural import load_neural
 
             self._model = load_neural(report=self._report)
+            first_user.use_neural(self._model)  # indexes its vocabulary: slow, the first time
         except Exception as error:
             reason = str(error) if isinstance(error, NextwordError) else repr(error)
             self._report(f"Using the tables only. {' '.join(reason.split())}")

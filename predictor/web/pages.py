@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from htmltools import Tag, TagChild, TagList, tags
+from htmltools import HTML, Tag, TagChild, tags
 
 from predictor.web import limits
 from predictor.web.models import Models
 from predictor.web.requests import Handler
 
 STATIC = Path(__file__).parent / "static"
+SHINY_SCRIPTS = "<!-- Shiny puts its scripts here. -->"
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Page:
     handlers: Mapping[str, Handler]
 
 
-def document(pages: Sequence[Page], models: Models) -> Tag:
+def document(pages: Sequence[Page], models: Models) -> str:
     """Every address in it is relative, so that the app works under any path."""
-    return tags.html(
+    html = tags.html(
         _head(),
         tags.body(
             tags.header(
@@ -38,20 +39,25 @@ def document(pages: Sequence[Page], models: Models) -> Tag:
                     [tags.a(page.title, href=f"#{page.name}") for page in pages],
                     aria_label="Pages",
                 ),
-                _unbound(_model_picker(models)),
+                _model_picker(models),
             ),
             tags.main([_section(page) for page in pages]),
+            tags.noscript("Nextword needs JavaScript."),
             tags.div(id="notice", role="status"),
             data_upload_bytes=limits.UPLOAD_BYTES,
             data_message_bytes=limits.MESSAGE_BYTES,
         ),
         lang="en",
     )
+    _unbind_controls(html)
+    return f"<!DOCTYPE html>\n{html}"
 
 
 def _head() -> Tag:
     return tags.head(
+        tags.meta(charset="utf-8"),
         tags.title("Nextword"),
+        HTML(SHINY_SCRIPTS),
         tags.meta(
             name="viewport",
             content="width=device-width, initial-scale=1, interactive-widget=resizes-content",
@@ -84,7 +90,7 @@ def _model_picker(models: Models) -> Tag:
 
 def _section(page: Page) -> Tag:
     return tags.section(
-        _unbound(page.body),
+        page.body,
         id=f"page-{page.name}",
         aria_label=page.title,
         data_script=page.script,
@@ -92,13 +98,10 @@ def _section(page: Page) -> Tag:
     )
 
 
-def _unbound(node: TagChild) -> TagChild:
+def _unbind_controls(tag: Tag) -> None:
     """Keep Shiny off the controls: it would send their whole contents as they change."""
-    if isinstance(node, Tag):
-        if node.name in {"input", "select", "textarea"}:
-            node.attrs["data-shiny-no-bind-input"] = ""
-        _unbound(node.children)
-    elif isinstance(node, TagList):
-        for child in node:
-            _unbound(child)
-    return node
+    if tag.name in {"input", "select", "textarea"}:
+        tag.attrs["data-shiny-no-bind-input"] = ""
+    for child in tag.children:
+        if isinstance(child, Tag):
+            _unbind_controls(child)

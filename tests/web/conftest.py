@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from benchmarks.serving import Server, chromium
+from tests.web.typist import Typist, Wire
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +55,15 @@ def new_page(browser):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def typist(page, server):
+    return Typist(page, server.url)
+
+
+@pytest.fixture
+def wired(page, server):
+    """A typist, and the wire between their page and the server."""
+    wire = Wire(page)
+    return Typist(page, server.url), wire

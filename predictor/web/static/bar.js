@@ -20,7 +20,11 @@ export const shownWords = () => [...bar.children].map((button) => button.textCon
 /** Screen readers hear the words only when typing pauses. */
 export const speak = debounced((text) => (byId("spoken").textContent = text), SPEAK_AFTER_MS);
 
+/** The bar dims if the wait turns out to be long. */
+export const showWaiting = () => bar.classList.add("waiting");
+
 export function showOffer(offer) {
+  bar.classList.remove("waiting");
   latest = offer;
   if (!held) render();
 }

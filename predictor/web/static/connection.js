@@ -35,7 +35,7 @@ export const isOpen = () => open;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function reopen() {
-  await pause(lastAttempt + RETRY_MS - Date.now());
+  await pause(Math.max(0, lastAttempt + RETRY_MS - Date.now()));
   lastAttempt = Date.now();
   if (Shiny.shinyapp?.$initialInput && !Shiny.shinyapp.isConnected()) Shiny.shinyapp.reconnect();
   // Shiny has no event for an attempt that fails: it just drops the socket.

@@ -44,14 +44,14 @@ export function debounced(action, ms) {
 /** Asks before a step that is hard to take back. Resolves to true if the user chose `verb`. */
 export function confirmed(question, verb) {
   const buttons = [
-    element("button", {}, "Cancel"),
-    element("button", { value: "yes", className: "primary" }, verb),
+    element("button", { onclick: () => dialog.close() }, "Cancel"),
+    element("button", { onclick: () => dialog.close("yes"), className: "primary" }, verb),
   ];
   const dialog = element(
     "dialog",
     { className: "card", ariaLabel: question },
     element("p", {}, question),
-    element("form", { method: "dialog", className: "row" }, ...buttons),
+    element("div", { className: "row" }, ...buttons),
   );
   document.body.append(dialog);
   dialog.showModal();

@@ -76,8 +76,8 @@ export function showExamples(examples) {
     const lineStart = value.lastIndexOf("\n") + 1;
     const line = value.slice(lineStart).trim();
     const replaceable = !line || examples.some((each) => each.trim() === line);
-    if (replaceable) write(lineStart, value.length, `${example.trim()} `);
-    else write(value.length, value.length, `\n${example.trim()} `);
+    if (replaceable) write(lineStart, value.length, example);
+    else write(value.length, value.length, `\n${example}`);
   };
   const button = (example) =>
     element("button", { type: "button", onclick: () => tryOut(example) }, `${example.trim()}…`);

@@ -52,7 +52,8 @@ const closes = (text, position) => CLOSING.test(text) || (text[0] === '"' && ins
 export function accept(start, end, text) {
   const { value, selectionStart } = editor;
   const next = value[end] ?? "";
-  const space = closes(next, end) ? "" : " ";
+  const endsQuote = start < end && /['’]/.test(next);
+  const space = endsQuote || closes(next, end) ? "" : " ";
   const replacedEnd = next === " " ? end + 1 : end;
   const saved = Math.max(0, [...text + space].length - [...value.slice(start, replacedEnd)].length - 1);
   picks.push({ start, end: replacedEnd, length: value.length, caret: selectionStart, saved });

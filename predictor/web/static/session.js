@@ -50,26 +50,33 @@ function inTurn(job) {
 export const isEmpty = (change) =>
   Object.values(change).every(({ add, remove }) => !add.length && !remove.length);
 
+/** Stores a Change, unless another tab has stored one since. Resolves to whether it is done. */
+async function store(started, change, editId) {
+  let outcome = "stored";
+  await transact(started.language, (before) => {
+    if (editId && before.lastEdit === editId) outcome = "repeated";
+    else if (before.revision !== started.revision) outcome = "overtaken";
+    if (outcome !== "stored") return before;
+    const document = patched(before.document ?? started.empty, change);
+    return { document, revision: before.revision + 1, lastEdit: editId ?? before.lastEdit };
+  }).catch((error) => {
+    expire();
+    throw error;
+  });
+  if (outcome !== "stored") expire();
+  else announce({ language: started.language, revision: ++started.revision, change });
+  return outcome !== "overtaken";
+}
+
 /** Makes a request that answers with a Change, and stores it. `editId` makes a retry harmless. */
 export function changeWords(name, parameters, editId = null) {
   return inTurn(async () => {
-    const started = await session();
-    if (started.problem) throw new Error(started.problem);
-    const change = await request(name, parameters);
-    if (isEmpty(change)) return change;
-    const record = await transact(started.language, (before) => {
-      const document = before.document ?? started.empty;
-      const alreadyStored = editId && before.lastEdit === editId;
-      if (alreadyStored || document.version !== started.empty.version) return before;
-      const lastEdit = editId ?? before.lastEdit;
-      return { document: patched(document, change), revision: before.revision + 1, lastEdit };
-    }).catch((error) => {
-      expire();
-      throw error;
-    });
-    if (record.revision !== ++started.revision) expire();
-    announce({ language: started.language, revision: record.revision, change });
-    return change;
+    for (;;) {
+      const started = await session();
+      if (started.problem) throw new Error(started.problem);
+      const change = await request(name, parameters);
+      if (isEmpty(change) || (await store(started, change, editId))) return change;
+    }
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { editor, accept, caret, isComposing } from "./editor.js";
 import { showExamples } from "./draft.js";
-import { onSuggestion, showOffer, shownOffer, shownWords, speak } from "./bar.js";
+import { onSuggestion, showOffer, showWaiting, shownOffer, shownWords, speak } from "./bar.js";
 import { Offline, connection, isOpen, request } from "./connection.js";
 import { byId, confirmed, debounced, notify } from "./dom.js";
 import { followPhrase, hasRoom, onPhraseTap, showPhrase, takePhrase } from "./ghost.js";
@@ -28,6 +28,7 @@ async function ask({ patient = false, edited = false } = {}) {
   const at = (asked = caret());
   const phraseStays = followPhrase(at);
   [answered, earlyPick] = [false, null];
+  showWaiting();
   // With several words selected, a stray Tab would wipe them.
   if (/\s/.test(at.value.slice(at.start, at.end))) return present(null);
   try {
@@ -174,7 +175,10 @@ onSuggestion("keydown", (rank, { key }) => key === "Delete" && block(shownWords(
 onSuggestion("contextmenu", async (rank, event) => {
   event.preventDefault();
   const word = shownWords()[rank];
-  if (await confirmed(`Never offer “${word}”?`, "Remove")) block(word);
+  const { start, end } = caret();
+  const sure = await confirmed(`Never offer “${word}”?`, "Remove");
+  editor.setSelectionRange(start, end); // a modal dialog sends the caret to the start
+  if (sure) block(word);
 });
 onPhraseTap((event) => {
   endCompositionForTouch(event);

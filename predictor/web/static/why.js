@@ -37,13 +37,16 @@ export function explain(newOffer) {
 
 const percent = (share) => (share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
+const MARKERS = { p: "new line", s: "start", unk: "rare word" };
+const quoted = (tokens) => `“${tokens.replace(/<(\w+)>/g, (_, name) => `[${MARKERS[name] ?? name}]`)}”`;
+
 function summary(suggestions) {
   if (!suggestions.length) return "Nothing is on offer here.";
   const late = offer.method !== method.value ? " The neural model was busy: the tables answered." : "";
   const longest = suggestions.reduce((a, b) => (b.context.length > a.context.length ? b : a));
   if (!longest.context) return `The tables hold no context that leads to these words.${late}`;
   const seen = counted(longest.context_count, "time");
-  return `Matched “${longest.context}”, seen ${seen} in the corpus.${late}`;
+  return `Matched ${quoted(longest.context)}, seen ${seen} in the corpus.${late}`;
 }
 
 function row({ word, probability, shares, ngram, count, corrected }, highest) {
@@ -56,7 +59,7 @@ function row({ word, probability, shares, ngram, count, corrected }, highest) {
   });
   const notes = [
     corrected && "spelling fix",
-    count ? `“${ngram}” ${counted(count, "time")}` : "not in the corpus",
+    count ? `${quoted(ngram)} ${counted(count, "time")}` : "not in the corpus",
     ...(present.length > 1 || present[0]?.[0] !== "tables" ? present : []).map(
       ([layer, label]) => `${label.toLowerCase()} ${Math.round(100 * shares[layer])}%`,
     ),

@@ -28,8 +28,7 @@ function learnedRow([word, count, isNew]) {
   return element(
     "li",
     {},
-    element("strong", {}, word),
-    element("span", { className: "hint" }, note),
+    element("span", {}, element("strong", {}, word), element("span", { className: "hint" }, note)),
     wordButton("Remove", "words.forget", word),
     wordButton("Block", "words.block", word),
   );
