@@ -72,6 +72,8 @@ _CLEAN = str.maketrans(
     # Windows-1252 punctuation that was once misread as Latin-1 control characters.
     | dict(zip("\x91\x92\x93\x94\x96\x97", "''“”––", strict=True))
     | dict.fromkeys(_APOSTROPHES, "'")
+    # Patterns take these for letters.
+    | dict.fromkeys("¹²³¼½¾⅓⅔⅛⅜⅝⅞", "0")
     | dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff", "")
 )
 _WORD_PART = re.compile(rf"(?:[^\W_]|[{_MARKS}{_APOSTROPHES}])*")

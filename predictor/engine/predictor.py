@@ -156,7 +156,7 @@ class Predictor:
         confidence, before, typed = 1.0, *caret
         while len(words) < _LONGEST_PHRASE and (not words or keep_going()):
             if not typed:
-                confidence *= self._reader.read(before, ahead=bool(words)).chance_of_word
+                confidence *= self._reader.read(before).chance_of_word
             best = next(twin._suggestions(before + typed, NEURAL), None)
             if not best or not best.word.startswith(typed):
                 break

@@ -1,0 +1,139 @@
+"""Following users' texts with the network, so that a new word costs one forward pass."""
+
+import itertools
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from predictor.engine.model import Model
+from predictor.engine.neural.blend import FirstTokens, Reading
+from predictor.engine.neural.network import Cached, Network
+from predictor.engine.neural.weights import converted_model
+from predictor.engine.ngrams import Scores
+
+# Made-up lines in several registers. They show the network that a line is a whole short text.
+PROMPT = """\
+thanks for the follow! hope you're having a great day :)
+"""
+
+WINDOW = 128
+"""Tokens of a user's text that are kept."""
+_SLIDE = 24  # dropped at once from a full window
+_COLD_START = 64  # read when nothing that is cached fits the text
+_READINGS = 4  # kept besides the newest: the caret's must outlast those of a phrase
+MOST_CACHES = 44
+"""Over all users, at 3 MB each. The one unused for longest goes first."""
+
+
+def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel":
+    """Fetch and convert the model if need be, telling `report` in plain lines, and open it."""
+    return NeuralModel(converted_model(report))
+
+
+@dataclass
+class _Window:
+    ids: list[int]
+    cache: Cached
+
+
+class NeuralModel:
+    """Shared by all users."""
+
+    def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        self.folder = folder
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._network = Network(folder)
+        self._prompt = self.encode(PROMPT)
+        self._after_prompt = self._network.run(self._prompt, 0)[0]
+        self._first_tokens: WeakKeyDictionary[Model, FirstTokens] = WeakKeyDictionary()
+        self._windows: OrderedDict[object, _Window] = OrderedDict()
+        self._in_buffer: object = None
+        self._lock = threading.Lock()
+
+    def encode(self, text: str) -> list[int]:
+        text = text.encode(errors="replace").decode()  # A page can send half a surrogate pair.
+        return list(self._tokenizer.encode(text, encode_special_tokens=True).ids)
+
+    def reader(self, model: Model) -> "Reader":
+        if model not in self._first_tokens:
+            self._first_tokens[model] = FirstTokens(model, self._tokenizer)
+        return Reader(self, self._first_tokens[model])
+
+    def next_token(self, user: object, text: str) -> Scores:
+        ids = self.encode(text)
+        if not ids:
+            return self._after_prompt
+        with self._lock:
+            window = self._windows.pop(user, None)
+            in_buffer = window is not None and self._in_buffer is user
+            window = window or _Window([], self._network.empty_cache(WINDOW))
+            self._windows[user], self._in_buffer = window, user
+            if len(self._windows) > MOST_CACHES:
+                self._windows.popitem(last=False)
+            return self._follow(window, ids, in_buffer)
+
+    def release(self, user: object) -> None:
+        self._windows.pop(user, None)
+
+    def _follow(self, window: _Window, ids: list[int], in_buffer: bool) -> Scores:
+        network, cache, start = self._network, window.cache, len(self._prompt)
+        ids, kept = _align(window.ids, ids)
+        if len(ids) > WINDOW:
+            dropped = len(ids) - WINDOW + _SLIDE
+            cache[: kept - dropped] = cache[dropped:kept]
+            ids, kept, in_buffer = ids[dropped:], kept - dropped, False
+            network.move_back(cache[:kept], dropped)
+        window.ids = ids[:kept]
+        if not in_buffer:
+            network.restore(cache[:kept], start)
+        probabilities: Scores = network.run(ids[kept:], start + kept)[0]
+        network.save(cache[kept : len(ids)], start + kept)
+        window.ids = ids
+        return probabilities
+
+
+def _align(cached: list[int], ids: list[int]) -> tuple[list[int], int]:
+    """The end of `ids` to read, and how many of its first tokens are cached already.
+
+    The last token is always read again, since its answer is not kept.
+    """
+    cold = max(0, len(ids) - _COLD_START)
+    best = ids[cold:], 0
+    for start in range(max(0, cold - len(cached)), cold + 1):
+        if cached[:1] == ids[start : start + 1]:
+            pairs = zip(cached, ids[start:-1], strict=False)
+            kept = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+            if len(ids) - start - kept < len(best[0]) - best[1]:
+                best = ids[start:], kept
+    return best
+
+
+class Reader:
+    """One user's place in the network."""
+
+    def __init__(self, network: NeuralModel, first_tokens: FirstTokens) -> None:
+        self.network = network
+        self._first_tokens = first_tokens
+        self._key = object()
+        self._readings: dict[str, Reading] = {}
+
+    def has_read(self, before: str) -> bool:
+        return before in self._readings
+
+    def read(self, before: str) -> Reading:
+        """What the network expects after `before`, which ends where a word would begin."""
+        if (reading := self._readings.get(before)) is None:
+            # The space belongs to the next token.
+            probabilities = self.network.next_token(self._key, before.rstrip(" "))
+            reading = Reading(self._first_tokens, probabilities, spaced=before.endswith(" "))
+            self._readings = dict([*list(self._readings.items())[-_READINGS:], (before, reading)])
+        return reading
+
+    def close(self) -> None:
+        self._readings = {}
+        self.network.release(self._key)
