@@ -2,8 +2,8 @@
 
     python -m benchmarks.suggesting CORPUS DEV
 
-Presage is too slow to train on a whole corpus, so all three meet on a sample of it, and Nextword
-and KenLM meet again on all of it. Models that benchmarks.building left are used again.
+Presage takes minutes to train on 10M words, so all three meet on a sample that size, and Nextword
+and KenLM meet again on all the text. Models that benchmarks.building left are used again.
 """
 
 import argparse

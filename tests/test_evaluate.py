@@ -19,7 +19,7 @@ from predictor.evaluate import evaluate, format_table, save_report
 from predictor.evaluate.measures import MEASURES, calibrate, estimate
 from predictor.evaluate.replay import Attempt, replay
 from predictor.evaluate.stored import read_results
-from predictor.tables import EVALUATION
+from predictor.tables import EVALUATION, shipped_models
 from predictor.text import is_held_out
 
 LETTER = (
@@ -232,6 +232,13 @@ def test_text_without_words_is_refused(tmp_path, tiny_model):
     (tmp_path / "marks.txt").write_text("... !!!\n")
     with pytest.raises(NextwordError, match="no words"):
         evaluate([tmp_path / "marks.txt"], tiny_model)
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_every_shipped_model_comes_with_its_results(name):
+    results = read_results(shipped_models()[name])
+    assert results, f"run: nextword evaluate TEXT --model {name} --save"
+    assert {scores["method"] for scores in results["report"]["scores"]} >= {"kneser-ney", "backoff"}
 
 
 def test_saving_a_report_keeps_the_sweeps(texts, model):

@@ -38,7 +38,7 @@ class Results(TypedDict):
 def read_results(folder: Path) -> Results | None:
     """None if the model has not been scored."""
     path = folder / EVALUATION
-    advice = "Run nextword evaluate with --save to replace it."
+    advice = "Score the model again to replace it."
     try:
         stored = json.loads(decode(path.read_bytes(), EVALUATION))
         if stored["format_version"] != FORMAT_VERSION:

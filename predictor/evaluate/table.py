@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from predictor.evaluate.measures import MEASURES, Estimate, Scores
 from predictor.evaluate.run import Report
 
+MOST_COLUMNS = 4
 NOTES = """\
 Brackets hold 95% confidence intervals. Times are per next-word call; memory is the whole process.
 Perplexity leaves unknown words out. The classic backoff is no distribution, so it has none."""
@@ -25,22 +26,31 @@ def measure_rows(columns: Sequence[Scores]) -> list[list[str]]:
 
 
 def format_table(report: Report) -> str:
-    """A block for each method, with a column for each source."""
+    """Blocks for each method, with a column for each source."""
     blocks = []
     for method in dict.fromkeys(scores["method"] for scores in report["scores"]):
         columns = [scores for scores in report["scores"] if scores["method"] == method]
-        rows = [
-            [method, *(scores["source"] for scores in columns)],
-            ["Words", *(f"{scores['words']:,}" for scores in columns)],
-            *measure_rows(columns),
-        ]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        blocks.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        for start in range(0, len(columns), MOST_COLUMNS):
+            blocks.append(_block(method, columns[start : start + MOST_COLUMNS]))
     return "\n\n".join([*blocks, NOTES])
+
+
+def _block(method: str, columns: Sequence[Scores]) -> str:
+    # File names can hold line ends and terminal escapes.
+    names = ("".join(c if c.isprintable() else "?" for c in s["source"]) for s in columns)
+    rows = [
+        [method, *names],
+        ["Words", *(f"{scores['words']:,}" for scores in columns)],
+        *measure_rows(columns),
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def _format(estimate: Estimate | None, unit: str) -> str:
     if estimate is None:
         return "–"
     value, low, high = estimate["value"], estimate["low"], estimate["high"]
-    return f"{value:.1f}{unit}" + ("" if low is None else f" [{low:.1f}–{high:.1f}]")
+    digits = ".1f" if unit or value < 100 else ".0f"
+    interval = "" if low is None else f" [{low:{digits}}–{high:{digits}}]"
+    return f"{value:{digits}}{unit}{interval}"

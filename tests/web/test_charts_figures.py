@@ -28,6 +28,7 @@ from predictor.web.requests import Request
 from predictor.web.visitor import Visitor
 
 THREE_LINES = "the cat sat on the mat.\nthe cat ate 2 fish!\nthe dog sat\n"
+ALIKE = [f"A long letter, number {n}, to my grandmother" for n in (4, 7)]
 CORPORA = {
     "three lines": {"a.txt": THREE_LINES},
     "one word": {"a.txt": "hello\n"},
@@ -130,7 +131,7 @@ def test_readings_worked_by_hand(three_lines):
     )
     assert corpus_figures.corpus_table(total, sources).reading == "14 words in 3 lines."
     bigrams = word_figures.top_phrases(total, "2", True, 10)
-    assert "“the cat”, which occurs twice" in word_figures.top_bars(bigrams, "2").reading
+    assert "“the cat” leads, and occurs twice" in word_figures.top_bars(bigrams, "2").reading
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -179,6 +180,7 @@ def test_csv_keeps_other_text_as_it_is(text):
     [
         (["en_US.blogs.txt", "en_US.news.txt"], ["blogs", "news"]),
         (["only.txt"], ["only.txt"]),
+        (ALIKE, [f"1: {ALIKE[0]}", f"2: {ALIKE[1]}"]),
         (["a.txt", "a.txt.gz"], ["a.txt", "a.txt.gz"]),
         (["1.2.txt", "2.1.txt"], ["1.2.txt", "2.1.txt"]),
     ],

@@ -77,18 +77,20 @@ def test_the_controls_choose_the_list_and_the_csv_holds_it(page, server):
     top.get_by_role("slider").fill("50")
     settle(page)
 
-    expected = tables.read_statistics(tables.locate("en"))["sources"][1]["top"]["all"]["3"]
+    stored = tables.read_statistics(tables.locate("en"))["sources"][1]["top"]["all"]["3"]
+    expected = [(phrase.lower(), count) for phrase, count in stored]
     expect(top.locator(".ytick")).to_have_text([phrase for phrase, _ in expected[:50]])
     expect(card(page, "explore.cloud").locator(".textpoint").first).to_have_text(expected[0][0])
     assert downloaded(page, top)[1:] == [[phrase, str(count)] for phrase, count in expected[:50]]
     expect(page.locator(".modebar-btn")).to_have_count(0)
 
 
-def test_the_phrase_tree_can_be_clicked_through(page, server):
-    tree = card(visit(page, server, "explore"), "explore.tree")
+@pytest.mark.parametrize(("device", "press"), [({}, "click"), (PHONE, "tap")])
+def test_the_phrase_tree_can_be_clicked_through(new_page, server, device, press):
+    tree = card(visit(new_page(**device), server, "explore"), "explore.tree")
     tree.get_by_label("Phrase", exact=True).press_sequentially("looking")
     expect(tree.locator(".reading")).to_contain_text("After “looking”")
-    tree.locator(".annotation-text-g", has_text="forward").first.click()
+    getattr(tree.locator(".annotation-text-g", has_text="forward").first, press)()
     expect(tree.locator(".reading")).to_contain_text(
         "“looking forward”, the most frequent word is “to”"
     )
@@ -124,6 +126,8 @@ def test_a_dark_phone_gets_every_chart_legibly(new_page, server, tab):
         expect(shown.locator(".drawing :is(svg, table)").first).to_be_visible()
         expect(shown.locator(".csv")).to_be_enabled()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+    overflows = "(tables) => tables.some((table) => table.scrollWidth > table.clientWidth)"
+    assert not page.locator(".scroller").evaluate_all(overflows)
     ink = page.evaluate("getComputedStyle(document.body).color")
     expect(page.locator(".ytick text").first).to_have_css("fill", ink)
     violations = Axe().run(page).response["violations"]
@@ -149,6 +153,12 @@ def test_an_unscored_model_says_what_to_run_and_then_shows_the_results(page, own
     page.goto(f"{server.url}#model")
     expect(page.get_by_text("nextword evaluate TEXT")).to_be_visible()
     expect(card(page, "model.methods")).to_be_hidden()
+
+    (model / tables.EVALUATION).write_text("{")
+    page.reload()
+    expect(page.get_by_text("evaluation.json cannot be read")).to_be_visible()
+    score(page, "the cat")
+    expect(page.locator("#trial .reading")).to_contain_text("Of 2 words, 100%")
 
     report = evaluate([texts], model)
     save_report(report, model)

@@ -57,11 +57,18 @@ def shorten(text: str, length: int = 26) -> str:
 
 
 def short_names(names: Sequence[str]) -> list[str]:
-    """File names without the dotted parts that all share: en_US.blogs.txt becomes blogs."""
+    """File names without the dotted parts that all share: en_US.blogs.txt becomes blogs.
+
+    Names that would look alike in a legend are numbered.
+    """
     parts = [name.split(".") for name in names]
     shared = set.intersection(*map(set, parts)) if len(names) > 1 else set()
     short = [".".join(part for part in name if part not in shared) for name in parts]
-    return short if all(short) and len(set(short)) == len(short) else list(names)
+    if not all(short) or len(set(short)) < len(short):
+        short = list(names)
+    if len(set(map(shorten, short))) < len(short):
+        return [f"{number}: {name}" for number, name in enumerate(short, 1)]
+    return short
 
 
 def label(text: str, length: int = 26) -> str:
@@ -83,20 +90,34 @@ def axis(title: str = "", **settings: Any) -> Json:
     return {"title": {"text": title, "standoff": 8}, **fixed, **settings}
 
 
+def count_axis(title: str, largest: float) -> Json:
+    """Ticks like 20k, and none between whole numbers."""
+    spacing = {"dtick": 1} if largest <= 5 else {"nticks": 6}
+    return axis(title, tickformat="~s", tickangle=0, **spacing)
+
+
 def figure(traces: list[Json], x: Json, y: Json, height: int = 320, **layout: Any) -> Json:
+    names = {trace["name"] for trace in traces if "name" in trace}
     return {
         "data": traces,
         "layout": {
             "xaxis": x,
             "yaxis": y,
-            "height": height,
+            # On a phone, a long legend takes a line for each name.
+            "height": height + (20 * len(names) if len(names) > 4 else 0),
             "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
             "font": {"family": "system-ui, sans-serif", "size": 12},
             "paper_bgcolor": CLEAR,
             "plot_bgcolor": CLEAR,
             "colorway": COLOURS,
-            "showlegend": sum("name" in trace for trace in traces) > 1,
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            "showlegend": len(names) > 1,
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.02,
+                "yanchor": "bottom",
+                "maxheight": 0.7,
+            },
             "dragmode": False,
             **layout,
         },
@@ -123,5 +144,5 @@ def ranked_bars(names: Sequence[str], values: Sequence[float], title: str, digit
     }
     ticks: Json = {"tickvals": places, "ticktext": [label(name) for name in names]}
     names_axis = axis(range=[len(names) - 0.5, -0.5], showgrid=False, ticklabelstandoff=6, **ticks)
-    values_axis = axis(title, tickformat="~s", tickangle=0, nticks=6)
+    values_axis = count_axis(title, values[0])
     return figure([bars], values_axis, names_axis, height=56 + 21 * len(names), bargap=0.25)

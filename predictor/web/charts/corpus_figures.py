@@ -16,6 +16,7 @@ from predictor.web.charts.chart import (
     COLOURS,
     Chart,
     axis,
+    count_axis,
     counted,
     figure,
     label,
@@ -30,6 +31,7 @@ CLEANING_STEPS = {
     "stop words": "Without stop words",
 }
 COVERAGE_UNITS = {"1": "words", "2": "bigrams", "3": "trigrams"}
+LABEL_SIDES = {"words": "top left", "bigrams": "bottom left", "trigrams": "middle right"}
 COVERAGE_MARKS = (50, 75, 90)
 CURVE_POINTS = 120
 NO_WORDS = Chart("This text has no words to show.")
@@ -128,7 +130,9 @@ def rank_frequency(total: Json, sources: Sequence[Json]) -> Chart:
         f"Of {counted(overall.size, 'different word')}, the most frequent occurs "
         f"{times(first)}, and the one halfway down the list {times(median)}."
     )
-    drawn = figure(traces, _log_axis("Rank of the word"), _log_axis("Times it occurs"))
+    drawn = figure(
+        traces, _log_axis("Rank of the word", overall.size), _log_axis("Times it occurs", first)
+    )
     return Chart(reading, ["Source", "Rank", "Count"], rows, drawn)
 
 
@@ -148,7 +152,10 @@ def count_histogram(total: Json, sources: Sequence[Json]) -> Chart:
         f"{100 * once / overall.size:.0f}% of the different words occur only once, and together "
         f"they make up {100 * once / overall.occurrences:.1f}% of the text."
     )
-    x, y = _band_axis("Times a word occurs", bands), axis("Different words", tickformat="~s")
+    x, y = (
+        _band_axis("Times a word occurs", bands),
+        count_axis("Different words", max(max(trace["y"]) for trace in traces)),
+    )
     return Chart(reading, ["Source", "Occurrences", "Words"], rows, figure(traces, x, y))
 
 
@@ -192,7 +199,7 @@ def coverage(total: Json) -> Chart:
             "y": ranking.percent_covered(marked),
             "marker": {"color": colour, "size": 8},
             "texttemplate": "%{x:.3~s}",
-            "textposition": "middle right" if unit == "trigrams" else "middle left",
+            "textposition": LABEL_SIDES[unit],
             "textfont": {"color": colour},
             "cliponaxis": False,
             "showlegend": False,
@@ -207,8 +214,7 @@ def coverage(total: Json) -> Chart:
     )
     # A quarter more than the data spans, which leaves room for the labels on the right.
     decades = 1.25 * math.log10(1 + max(ranking.size for ranking in rankings.values()))
-    kept = _log_axis("Most frequent entries kept")
-    kept.update(range=[0, decades], dtick=2 if decades > 6 else 1)
+    kept = _log_axis("Most frequent entries kept", 10**decades) | {"range": [0, decades]}
     ticks = [0, 25, *COVERAGE_MARKS, 100]
     covered = axis("Text covered", tickvals=ticks, ticksuffix="%", range=[0, 106])
     drawn = figure(traces, kept, covered, height=350)
@@ -235,8 +241,10 @@ def _band_axis(title: str, bands: list[str]) -> Json:
     return axis(title, type="category", tickvals=bands, ticktext=names, tickangle=0)
 
 
-def _log_axis(title: str) -> Json:
-    return axis(title, type="log", dtick=1, tickformat="~s", tickangle=0)
+def _log_axis(title: str, largest: float) -> Json:
+    """Ticks at 1, 2, 5 on a short axis, and at every decade or every other on a long one."""
+    spacing = "D2" if largest < 100 else 1 if largest < 10**7 else 2
+    return axis(title, type="log", dtick=spacing, tickformat="~s", tickangle=0)
 
 
 def _curve(name: str, x: list[int], y: Sequence[float], colour: str, hover: str) -> Json:

@@ -21,7 +21,8 @@ SWEEP_TITLES = {"size": "Model size", "order": "Order", "sample": "Sample share"
 
 BODY = [
     tags.div(
-        tags.h2("This model has not been scored"),
+        tags.h2("No stored results"),
+        tags.p(class_="problem"),
         tags.p("To fill this page, score it on text that it was not built from, then reload:"),
         tags.pre(tags.code("nextword evaluate TEXT... --model FOLDER --save")),
         tags.p("If it was built with --holdout, name its own sources and add --holdout."),
@@ -89,23 +90,29 @@ def _sweep(results: Results, request: Request) -> tuple[str, Sweep]:
     return kind, results["sweeps"][kind]
 
 
+async def _results(request: Request) -> Results:
+    # Read each time, so that newly saved results show without a restart.
+    results = await asyncio.to_thread(read_results, request.folder())
+    if results is None:
+        raise NextwordError("This model has not been scored.")
+    return results
+
+
 def _drawn_by(draw: Callable[[Results, Request], Chart]) -> Handler:
     async def answer(request: Request) -> Json:
-        # Read each time, so that newly saved results show without a restart.
-        results = await asyncio.to_thread(read_results, request.folder())
-        if results is None:
-            raise NextwordError("This model has not been scored.")
-        return draw(results, request).message()
+        return draw(await _results(request), request).message()
 
     return answer
 
 
 async def overview(request: Request) -> Json:
+    """The options of the page's lists, and why there are no results if there are none."""
     model = await request.model()
     methods = [[method, model_figures.METHODS[method]] for method in model.methods]
-    results = await asyncio.to_thread(read_results, request.folder())
-    if results is None:
-        return {"methods": methods, "texts": [], "sweeps": []}
+    try:
+        results = await _results(request)
+    except NextwordError as problem:
+        return {"methods": methods, "texts": [], "sweeps": [], "problem": str(problem)}
     held_out = " (held-out lines)" if results["report"]["holdout"] else ""
     return {
         "methods": methods,

@@ -17,6 +17,8 @@ BAR_LABELS = {
     "texttemplate": "%{y:.0f}",
     "textposition": "inside",
     "insidetextanchor": "start",
+    "textangle": 0,
+    "constraintext": "none",
     "textfont": {"color": "white", "weight": 700},
 }
 COSTS: Final = ("median_ms", "p99_ms", "memory_mb")
@@ -52,7 +54,7 @@ def methods_chart(methods: Sequence[Scores]) -> Chart:
     if others:
         top3, saved = _value(others[-1], "top3"), _value(others[-1], "keys_saved")
         reading += f", against {top3:.1f}% and {saved:.1f}% for {METHODS[others[-1]['method']]}"
-    drawn = figure(traces, axis(), axis(ticksuffix="%", rangemode="tozero"))
+    drawn = figure(traces, axis(), axis(ticksuffix="%", rangemode="tozero"), height=400)
     return Chart(f"{reading}.", ["Method", "Measure", "%", "Low", "High"], rows, drawn)
 
 

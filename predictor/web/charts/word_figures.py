@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from predictor.tables import Json
+from predictor.text import fold
 from predictor.web.charts.chart import (
     COLOURS,
     Chart,
@@ -25,7 +26,9 @@ Counts = Sequence[tuple[str, int]]
 
 
 def top_phrases(source: Json, order: str, stop_words: bool, how_many: int) -> Counts:
-    return list(source["top"]["all" if stop_words else "content"].get(order, [])[:how_many])
+    """Phrases are in lower case, as counted: each word in its own usual form gives "new York"."""
+    top = source["top"]["all" if stop_words else "content"][order][:how_many]
+    return [(phrase if order == "1" else fold(phrase), count) for phrase, count in top]
 
 
 def top_bars(phrases: Counts, order: str) -> Chart:
@@ -33,9 +36,9 @@ def top_bars(phrases: Counts, order: str) -> Chart:
     if not phrases:
         return Chart(f"This text has no such {unit}s.")
     names, counts = zip(*phrases, strict=True)
-    reading = f"The most frequent {unit} is “{names[0]}”, which occurs {times(counts[0])}"
+    reading = f"“{names[0]}” leads, and occurs {times(counts[0])}"
     if counts[0] > counts[-1]:
-        reading += f", against {counts[-1]:,} for number {len(names)}, “{names[-1]}”"
+        reading += f"; number {len(names)}, “{names[-1]}”, occurs {times(counts[-1])}"
     drawn = ranked_bars(names, counts, "Times it occurs", ",")
     return Chart(f"{reading}.", [unit.title(), "Count"], phrases, drawn)
 
@@ -63,7 +66,7 @@ def word_cloud(phrases: Counts, order: str) -> Chart:
     share = 100 * sum(counts[:leaders]) / sum(counts)
     reading = (
         f"The cloud shows {counted(len(names), unit)} and {counted(sum(counts), 'occurrence')}, "
-        f"of which its top tenth accounts for {share:.0f}%."
+        f"{share:.0f}% of them from the top {counted(leaders, unit) if leaders > 1 else unit}."
     )
     cloud = {"cloud": [shorten(name, 36) for name in names]}
     return Chart(reading, [unit.title(), "Count"], phrases, canvas([words], meta=cloud))
@@ -81,5 +84,4 @@ def distinctive_words(total: Json, source: Json) -> Chart:
         f"words there, against {100 * elsewhere / (overall - own):.3g}% in the rest."
     )
     drawn = ranked_bars(words, scores, "z-score of the log-odds", ".1f")
-    drawn["layout"]["xaxis"]["tickformat"] = "~g"
     return Chart(reading, ["Word", "z-score", "Count here", "Count elsewhere"], rows, drawn)

@@ -2,6 +2,7 @@
 
 import { request } from "../connection.js";
 import { download, element, loadStyle } from "../dom.js";
+import { picker } from "../picker.js";
 import { erasePlot, plot } from "./plot.js";
 
 const styled = loadStyle(new URL("charts.css", import.meta.url));
@@ -19,17 +20,16 @@ function controlValues(card) {
 }
 
 function table([header, ...rows], title) {
-  const headings = header.map((text) => element("th", { scope: "col" }, text));
-  const cell = (text, index) => {
-    const node = element("td", {}, text);
-    node.dataset.heading = header[index + 1];
+  const row = (cells) => element("tr", {}, ...cells);
+  const cell = (text, column) => {
+    const node = column ? element("td", {}, text) : element("th", { scope: "row" }, text);
+    node.dataset.heading = header[column];
     return node;
   };
-  const body = rows.map(([first, ...rest]) =>
-    element("tr", {}, element("th", { scope: "row" }, first), ...rest.map(cell)),
-  );
-  const grid = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...body));
-  return element("div", { className: "scroller", tabIndex: 0, role: "group", ariaLabel: title }, grid);
+  const head = element("thead", {}, row(header.map((text) => element("th", { scope: "col" }, text))));
+  const body = element("tbody", {}, ...rows.map((texts) => row(texts.map(cell))));
+  const scroller = { className: "scroller", tabIndex: 0, role: "group", ariaLabel: title };
+  return element("div", scroller, element("table", {}, head, body));
 }
 
 /** Shows a card's reading, and offers its data for download. */
@@ -80,12 +80,15 @@ function onInput({ target }) {
 
 function fillOptions(select, options) {
   const chosen = select.selectedOptions[0]?.text;
-  select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, text === chosen)));
+  const option = ([value, text]) => new Option(text, value, false, text === chosen);
+  select.replaceChildren(...options.map(option));
 }
 
 /** Brings a page up to date with the picked model. Resolves to the model's overview. */
 export async function showCards(section, overviewRequest) {
+  const model = picker.value;
   const [overview] = await Promise.all([request(overviewRequest), styled]);
+  if (model !== picker.value) return showCards(section, overviewRequest);
   for (const select of section.querySelectorAll("[data-options]")) {
     fillOptions(select, overview[select.dataset.options]);
   }

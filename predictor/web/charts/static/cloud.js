@@ -3,7 +3,9 @@
 const GAP = 5;
 const ruler = document.createElement("canvas").getContext("2d");
 
-const overlap = (a, b) => Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth && Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
+const overlap = (a, b) =>
+  Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth &&
+  Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
 
 function textWidth(text, size, family) {
   ruler.font = `${size}px ${family}`;

@@ -11,6 +11,8 @@ function goTo(words) {
 }
 
 tree.addEventListener("nodeclick", ({ detail }) => goTo(detail));
-tree.querySelector(".back").addEventListener("click", () => goTo(phrase.value.replace(/\s*\S+\s*$/, "")));
+tree.querySelector(".back").addEventListener("click", () => {
+  goTo(phrase.value.trim().split(/\s+/).slice(0, -1).join(" "));
+});
 
 export const show = (section) => showCards(section, "explore.overview");

@@ -36,6 +36,7 @@ button.addEventListener("click", async () => {
 });
 
 export async function show(section) {
-  const { texts } = await showCards(section, "model.overview");
-  section.querySelector(".unscored").hidden = texts.length > 0;
+  const { problem } = await showCards(section, "model.overview");
+  section.querySelector(".problem").textContent = problem;
+  section.querySelector(".unscored").hidden = !problem;
 }
