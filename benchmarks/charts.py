@@ -13,6 +13,8 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.measure import percentiles, print_table
 from benchmarks.serving import Server, chromium, fetch_json
+from predictor.evaluate.stored import read_results
+from predictor.tables import locate
 from predictor.web import limits
 
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
@@ -95,6 +97,8 @@ def main() -> None:
     parser.add_argument("--visits", type=int, default=5)
     parser.add_argument("--changes", type=int, default=12)
     args = parser.parse_args()
+    if not read_results(locate(args.model)):
+        parser.error("the model has no stored results: run nextword evaluate with --save first")
 
     times: dict[str, list[float]] = {}
     with Server(args.model) as server, chromium() as browser:

@@ -1,8 +1,6 @@
 """The results kept in a model's folder, which the Model page shows."""
 
 import json
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
@@ -10,7 +8,7 @@ from predictor.decoding import decode
 from predictor.errors import NextwordError
 from predictor.evaluate.measures import Scores
 from predictor.evaluate.run import Report
-from predictor.tables import EVALUATION, locate
+from predictor.tables import EVALUATION, locate, write_whole
 
 FORMAT_VERSION = 1
 
@@ -64,12 +62,9 @@ def save_report(report: Report, model: str | Path, sweeps: dict[str, Sweep] | No
     results = Results(format_version=FORMAT_VERSION, report=report, sweeps=sweeps)
     rounded = json.loads(json.dumps(results), parse_float=lambda digits: round(float(digits), 4))
 
-    path, unfinished = folder / EVALUATION, folder / f".{EVALUATION}.{os.getpid()}"
+    path = folder / EVALUATION
     try:
-        unfinished.write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
-        unfinished.replace(path)
+        write_whole(path, json.dumps(rounded, indent=1).encode() + b"\n")
     except OSError as error:
-        with suppress(OSError):
-            unfinished.unlink()
         raise NextwordError(f"Cannot write {path}: {error.strerror}.") from error
     return path
