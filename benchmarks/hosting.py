@@ -47,7 +47,7 @@ http {{
 def install(work: Path, neural: bool) -> None:
     bundle(work / "app", neural=neural)
     venv.create(work / "venv", with_pip=True)
-    pip = [work / "venv/bin/python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    pip = [f"{work}/venv/bin/python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "install", "--no-deps", "-r", work / "app/requirements.txt"], check=True)
     subprocess.run([*pip, "check"], check=True)
 

@@ -36,8 +36,8 @@ async def press(client: Client, text: str, caret: int, tally: Tally, newest: lis
         if before[-1].isspace():
             line = before[before.rfind("\n", 0, -1) + 1 :]
             await client.request("words.revise", old=line[:-1], new=line)
-        if offer["method"] == "neural":
-            tally.neural += 1
+        tally.neural += offer["method"] == "neural"
+        if "neural" in offer["status"]["methods"]:
             await asyncio.sleep(PHRASE_PAUSE_SECONDS)
             if newest[0] == caret and await client.request("phrase", before=before):
                 tally.phrases += 1

@@ -18,7 +18,7 @@ from predictor.errors import NextwordError
 
 PACKAGE = Path(__file__).resolve().parent
 NOT_FOR_SERVING = ("build", "bundle.py", "cli.py", "__main__.py", "models", "__pycache__", ".*")
-SERVING_NEEDS = ("numpy", "platformdirs", "plotly", "pyarrow", "shiny", "webencodings")
+SERVING_NEEDS = ("numpy", "platformdirs", "plotly", "psutil", "pyarrow", "shiny", "webencodings")
 NEURAL_NEEDS = ("filelock", "onnxruntime", "tokenizers")
 
 # Whatever else is in the folder, such as .git or rsconnect's record of a deployment, is left alone.

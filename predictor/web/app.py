@@ -10,11 +10,12 @@ import uvicorn
 from starlette.types import Receive, Scope, Send
 
 from predictor.errors import NextwordError
-from predictor.web import api, charts, typing_page, words_page
+from predictor.web import api, charts, process, typing_page, words_page
 from predictor.web.compression import Compressed
 from predictor.web.gate import Gate
 from predictor.web.models import Models
 from predictor.web.pages import SHINY_SCRIPTS, STATIC, Page, document
+from predictor.web.visitor import Crowd, Visitor
 
 PAGES: list[Page] = [
     typing_page.PAGE,
@@ -29,16 +30,21 @@ class NextwordApp(shiny.App):
         page = shiny.ui.page_html(document(PAGES, models), deps_replace_pattern=SHINY_SCRIPTS)
         super().__init__(page, None, static_assets=ASSETS)
         self.models = models
+        self._crowd = Crowd()
         self._handlers = {name: run for page in PAGES for name, run in page.handlers.items()}
         self.starlette_app.router.routes[:0] = api.routes(models)
         self._http = Compressed(self.starlette_app)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
-            await Gate(self._handlers, self.models, receive, send).guard(self.starlette_app, scope)
+            gate = Gate(self._handlers, self.models, Visitor(crowd=self._crowd), receive, send)
+            await gate.guard(self.starlette_app, scope)
         elif scope["type"] == "http":
-            await self._http(scope, receive, send)
+            # No page reads the query, and Shiny would look in it for saved state to load.
+            await self._http({**scope, "query_string": b""}, receive, send)
         else:
+            process.favour_keystrokes()
+            process.give_back_memory()
             self.models.start_neural()
             await self.starlette_app(scope, receive, send)
 

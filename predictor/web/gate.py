@@ -44,7 +44,7 @@ class Allowance:
         self._left, self._checked = min(self._left + earned, limits.MESSAGE_BURST), now
         cost = 1 + size // limits.BYTES_PER_MESSAGE
         if cost > self._left:
-            raise NextwordError("Too many messages at once. Wait a moment and try again.")
+            raise NextwordError(limits.TOO_FAST)
         self._left -= cost
 
 
@@ -52,13 +52,18 @@ class Gate:
     """Stands between one browser and its Shiny session."""
 
     def __init__(
-        self, handlers: Mapping[str, Handler], models: Models, receive: Receive, send: Send
+        self,
+        handlers: Mapping[str, Handler],
+        models: Models,
+        visitor: Visitor,
+        receive: Receive,
+        send: Send,
     ) -> None:
         self._handlers = handlers
         self._models = models
         self._receive = receive
         self._send = send
-        self._visitor = Visitor()
+        self._visitor = visitor
         self._allowance = Allowance()
         self._tasks: set[asyncio.Task[None]] = set()
         self._greeted = False
@@ -103,7 +108,7 @@ class Gate:
                 name in self._handlers
             ):
                 if len(self._tasks) >= limits.REQUESTS_IN_FLIGHT:
-                    raise NextwordError("Too many requests at once. Wait a moment and try again.")
+                    raise NextwordError(limits.TOO_FAST)
                 request = Request(arguments, self._models, self._visitor)
                 task = asyncio.create_task(self._answer(tag, self._handlers[name], request))
                 self._tasks.add(task)

@@ -6,6 +6,8 @@ NEURAL_PASSAGE_CHARS = 5_000  # the same, with the neural method
 PHRASE_CHARS = 200  # the root of the phrase tree on the Explore page
 UPLOAD_BYTES = 5_000_000  # one file, one paste or one imported list of words
 MESSAGE_BYTES = 12_000_000  # one message; above two uploads, below uvicorn's own 16 MB
+LEARNED_CHARS = 25_000_000  # over all connected visitors: about 150 MB
+ALWAYS_LEARNED_CHARS = 50_000  # what each visitor may hold even when that is used up
 API_BODY_BYTES = 1_000_000
 SUGGESTIONS = 50  # in one reply of the JSON route
 
@@ -14,3 +16,4 @@ MESSAGES_PER_SECOND = 100
 MESSAGE_BURST = 500
 BYTES_PER_MESSAGE = 40_000  # a larger message counts as several
 REQUESTS_IN_FLIGHT = 32
+TOO_FAST = "Too many messages at once. Wait a moment and try again."

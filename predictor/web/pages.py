@@ -45,6 +45,7 @@ def document(pages: Sequence[Page], models: Models) -> str:
             tags.noscript("Nextword needs JavaScript."),
             tags.div(id="notice", role="status"),
             data_upload_bytes=limits.UPLOAD_BYTES,
+            data_too_fast=limits.TOO_FAST,
             data_message_bytes=limits.MESSAGE_BYTES,
         ),
         lang="en",

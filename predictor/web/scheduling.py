@@ -38,7 +38,9 @@ async def read_in_time(layer: NeuralLayer, visitor: Visitor, text: str, seconds:
 async def phrase_if_idle(layer: NeuralLayer, visitor: Visitor, text: str) -> str:
     """The grey phrase. It gives way between passes to any keystroke, its own visitor's too."""
     user, keystroke = visitor.user, visitor.keystroke
-    if "neural" not in user.methods or layer.waiting:
+    if visitor.reading:
+        await asyncio.wait([visitor.reading])
+    if "neural" not in user.methods or layer.waiting or visitor.keystroke != keystroke:
         return ""
 
     def still_wanted() -> bool:

@@ -146,8 +146,9 @@ def test_an_input_method_is_left_alone(typist):
     devtools.send("Input.imeSetComposition", {"text": "yo", "selectionStart": 2, "selectionEnd": 2})
     typist.settle()
     intercepted = typist.editor.evaluate(
-        """(box) => [{ key: "Tab" }, { key: "1", altKey: true }, { key: "ArrowRight" }].filter(
-          (key) => !box.dispatchEvent(new KeyboardEvent("keydown", { ...key, cancelable: true })))"""
+        """(box) => [{ key: "Tab" }, { code: "Digit1", altKey: true }].filter(
+          (key) => !box.dispatchEvent(new KeyboardEvent("keydown", { ...key, cancelable: true }))
+        )"""
     )
     typist.buttons.first.click()
     assert (intercepted, typist.text) == ([], "thank yo‸")

@@ -10,11 +10,12 @@ import pytest
 from websockets.sync.client import connect
 
 from benchmarks.serving import fetch_json
-from predictor import Predictor
+from predictor import NextwordError, Predictor
 from predictor.web import limits
 from predictor.web.app import PAGES
 from predictor.web.faults import explain
 from predictor.web.models import offered_folders
+from predictor.web.visitor import Crowd, Visitor
 
 TYPING = {"before": "thank yo", "after": ""}
 
@@ -103,6 +104,17 @@ def test_a_flood_is_refused_while_others_are_served(server, socket):
         replies = [reply(flooder) for _ in range(flood)]
     assert sorted(each["tag"] for each in replies) == list(range(flood))
     assert any("Too many" in each.get("error", "") for each in replies)
+
+
+def test_learned_text_is_bounded_over_all_visitors():
+    crowd = Crowd()
+    first, second = Visitor(crowd=crowd), Visitor(crowd=crowd)
+    first.hold(limits.LEARNED_CHARS)
+    second.require_room(limits.ALWAYS_LEARNED_CHARS)
+    with pytest.raises(NextwordError, match="no room"):
+        second.require_room(limits.ALWAYS_LEARNED_CHARS + 1)
+    first.release()
+    assert crowd.learned_chars == 0
 
 
 def test_a_fault_is_logged_without_its_message(caplog):

@@ -92,6 +92,7 @@ def test_a_removed_suggestion_stays_gone_until_restored(typist):
     typist.type("thanks for the ")
     typist.page.get_by_role("button", name="follow", exact=True).click(button="right")
     typist.click("Remove")
+    typist.expect_notice("will not be offered")
     expect(typist.page.get_by_role("button", name="follow", exact=True)).to_have_count(0)
     typist.reload()
     assert typist.text == "thanks for the ‸"

@@ -13,7 +13,7 @@ from predictor.web.neural import NeuralLayer
 from predictor.web.visitor import Visitor
 from tests.web.typist import PHONE, Typist
 
-OPENING = "I look forward to hearing "
+OPENING = "Once upon "
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +38,13 @@ def wait_for_phrase(typist):
 def test_the_right_arrow_takes_the_grey_phrase(page, neural_server):
     typist = Typist(page, neural_server.url)
     phrase = wait_for_phrase(typist)
-    assert phrase.startswith("from you")
-    typist.type("f")
+    assert phrase.startswith("a time")
+    typist.type("a")
     expect(page.locator("#phrase")).to_have_text(phrase[1:])
     typist.press("ArrowRight")
     assert typist.text == f"{OPENING}{phrase.strip()} ‸"
     typist.press("Control+z")
-    assert typist.text == f"{OPENING}f‸"
+    assert typist.text == f"{OPENING}a‸"
 
 
 def test_a_tap_takes_the_grey_phrase(new_page, neural_server):

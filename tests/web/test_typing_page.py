@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web.typist import PHONE, Typist
+from tests.web.typist import PHONE, Typist, Wire
 
 
 def test_the_draft_survives_a_reload_and_opens_in_a_new_tab(typist):
@@ -41,6 +41,32 @@ def test_typing_and_learning_go_on_through_a_server_restart(page, start_server):
     assert typist.text == "I fed Zorblat. I like Zorblat. thank yo‸"
     assert "Zorblat" in typist.offers_for("Zor")
     assert "Zorblat" not in server.console()
+
+
+def test_a_connection_that_falls_silent_is_replaced(page, server):
+    page.clock.install()
+    wire = Wire(page)
+    typist = Typist(page, server.url)
+    wire.hold()
+    page.keyboard.type("thank y")
+    page.clock.fast_forward(10_000)
+    expect(page.locator("#status")).to_contain_text("Not connected")
+    wire.held = None
+    typist.type("o")
+    assert (typist.text, typist.offered[0]) == ("thank yo‸", "you")
+
+
+def test_input_faster_than_the_message_limit_loses_nothing(typist):
+    typist.editor.evaluate(
+        """async () => {
+          for (const key of "A line.\\n".repeat(60) + "thank yo") {
+            document.execCommand("insertText", false, key);
+            await null;
+          }
+        }"""
+    )
+    expect(typist.buttons.first).to_have_text("you")
+    assert len(typist.export()["sentences"]) == 60
 
 
 def test_copy_clear_and_the_count_of_keystrokes(new_page, server):

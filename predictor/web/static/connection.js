@@ -1,7 +1,7 @@
 // Requests and replies over Shiny's websocket. A lost connection is reopened by the next
 // request, not by a timer, so an idle tab uses none of a host's hours.
 
-import { byId } from "./dom.js";
+import { byId, pause } from "./dom.js";
 
 const RETRY_MS = 500;
 const CONNECT_MS = 8000;
@@ -10,6 +10,9 @@ const MESSAGE_BYTES = Number(document.body.dataset.messageBytes);
 export class Offline extends Error {
   message = "Not connected to the server. Your text is safe; it reconnects as you go on.";
 }
+
+/** The same request will do, a little later. */
+export class TooFast extends Error {}
 
 /** Fires "open" and "close". */
 export const connection = new EventTarget();
@@ -32,7 +35,6 @@ $(document).on("shiny:disconnected", () => announce(false));
 Shiny.initializedPromise.then(() => announce(Shiny.shinyapp.isConnected()));
 
 export const isOpen = () => open;
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function reopen() {
   await pause(Math.max(0, lastAttempt + RETRY_MS - Date.now()));
@@ -45,6 +47,18 @@ async function reopen() {
     await pause(5);
   }
 }
+
+/** A network that vanishes closes nothing, and the browser can take minutes to notice. */
+export function abandonConnection() {
+  const socket = Shiny.shinyapp.$socket;
+  if (!open || socket.bufferedAmount) return; // still sending an upload
+  const { onclose } = socket;
+  socket.onclose = socket.onmessage = null;
+  socket.close();
+  onclose({});
+}
+
+const refusal = (text) => new (text === document.body.dataset.tooFast ? TooFast : Error)(text);
 
 /** Half an emoji, as a cut through the text can leave, is not valid JSON to the server. */
 const wellFormed = (value) => (typeof value === "string" ? value.toWellFormed() : value);
@@ -64,6 +78,6 @@ export async function request(name, parameters = {}) {
       outcome(value);
     };
     unanswered.add(reject);
-    Shiny.shinyapp.makeRequest(name, args, settle(resolve), settle((text) => reject(new Error(text))));
+    Shiny.shinyapp.makeRequest(name, args, settle(resolve), settle((text) => reject(refusal(text))));
   });
 }

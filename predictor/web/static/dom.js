@@ -32,6 +32,8 @@ export function loadStyle(url) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** Calls `action` once calls to the result have paused for `ms`. */
 export function debounced(action, ms) {
   let timer;

@@ -37,7 +37,8 @@ function save(stores = STORES) {
 
 function saveBeforeLeaving() {
   catchUp();
-  if (saveTimer) save();
+  // With no new text, only the caret needs saving, and another tab's later draft stays the last.
+  save(saveTimer ? STORES : ["sessionStorage"]);
 }
 
 function showTally() {

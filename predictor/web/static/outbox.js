@@ -1,8 +1,8 @@
 // Edits that the server has yet to learn from. Each waits in localStorage until its outcome is
 // stored, so a reload, a closed tab or a lost connection loses none.
 
-import { Offline, connection } from "./connection.js";
-import { notify } from "./dom.js";
+import { Offline, TooFast, connection } from "./connection.js";
+import { notify, pause } from "./dom.js";
 import { language } from "./picker.js";
 import { changeWords, session } from "./session.js";
 import { attempt, storageKey } from "./settings.js";
@@ -40,12 +40,13 @@ async function drain() {
   for (let sent = 0; ; sent++) {
     const [key] = waiting(`${PREFIX}${language()}:`);
     if (!key) return;
-    if (sent > 1) await new Promise((resolve) => setTimeout(resolve, PACE_MS));
+    if (sent > 1) await pause(PACE_MS);
     const edit = unsaved.get(key) ?? attempt(() => JSON.parse(localStorage.getItem(key)));
     try {
       if (edit && !(await session()).problem) await changeWords("words.revise", edit, key);
     } catch (error) {
       if (error instanceof Offline) return;
+      if (error instanceof TooFast) continue;
       notify(`That text was not learned. ${error.message}`);
     }
     drop(key);

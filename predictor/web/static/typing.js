@@ -3,14 +3,16 @@
 import { editor, accept, caret, isComposing } from "./editor.js";
 import { showExamples } from "./draft.js";
 import { onSuggestion, showOffer, showWaiting, shownOffer, shownWords, speak } from "./bar.js";
-import { Offline, connection, isOpen, request } from "./connection.js";
+import { Offline, TooFast, abandonConnection, connection, isOpen, request } from "./connection.js";
 import { byId, confirmed, debounced, notify } from "./dom.js";
 import { followPhrase, hasRoom, onPhraseTap, showPhrase, takePhrase } from "./ghost.js";
 import { changeWords, session } from "./session.js";
 import { remember } from "./settings.js";
-import { chosenMethod, explain, setUpWhy, showMethods } from "./why.js";
+import { chosenMethod, explain, methodInUse, setUpWhy, showMethods } from "./why.js";
 
 const PHRASE_PAUSE_MS = 90;
+const RETRY_MS = 200;
+const SILENCE_MS = 6000;
 const STATUS_POLL_MS = 1000;
 const profanity = remember(byId("profanity"));
 const phrases = remember(byId("phrases"));
@@ -35,19 +37,21 @@ async function ask({ patient = false, edited = false } = {}) {
     const started = await session();
     if (examplesOf !== started) showExamples((examplesOf = started).examples);
     if (asked !== at) return;
+    const silence = setTimeout(abandonConnection, SILENCE_MS);
     const reply = await request("suggest", {
       before: at.before,
       after: at.after,
       method: chosenMethod(),
       profanity: profanity.checked,
       patient,
-    });
+    }).finally(() => clearTimeout(silence));
     if (asked !== at) return;
     showStatus(reply.status);
-    if (edited && !phraseStays && reply.method === "neural") askForPhrase(at);
+    if (edited && !phraseStays && methodInUse() === "neural") askForPhrase(at);
     present({ ...reply, at });
   } catch (error) {
     if (asked !== at) return;
+    if (error instanceof TooFast) return void setTimeout(() => asked === at && ask(), RETRY_MS);
     present(null);
     setStatus(error.message);
   }
@@ -123,12 +127,13 @@ async function block(word) {
   }
 }
 
-function rankFor({ key, altKey, ctrlKey, metaKey, shiftKey }) {
+function rankFor({ key, code, altKey, ctrlKey, metaKey, shiftKey }) {
   if (metaKey || shiftKey) return null;
   if (key === "Tab") return tabAccepts && !altKey && !ctrlKey ? 0 : null;
   // On a Mac, Option and a digit types a symbol, and Control and a digit is free.
   const modified = navigator.platform.startsWith("Mac") ? ctrlKey && !altKey : altKey && !ctrlKey;
-  return modified && /^[1-5]$/.test(key) ? Number(key) - 1 : null;
+  // By position: some layouts shift their digits, and Windows types symbols with Alt and the keypad.
+  return modified && /^Digit[1-5]$/.test(code) ? Number(code.at(-1)) - 1 : null;
 }
 
 editor.addEventListener("keydown", (event) => {

@@ -11,6 +11,7 @@ let block = null;
 
 /** Null until the user picks one: the server then uses the best that it has. */
 export const chosenMethod = () => chosen;
+export const methodInUse = () => method.value;
 
 export function setUpWhy({ onMethod, onBlock }) {
   block = onBlock;
