@@ -5,6 +5,7 @@ import asyncio
 import random
 import time
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.client import Client, visit
@@ -95,13 +96,13 @@ async def come_and_go(server: Server, lines: list[str], visitors: int) -> None:
     async def memory_after(numbers: range) -> float:
         for start in range(0, len(numbers), VISITORS_AT_ONCE):
             await asyncio.gather(*map(pass_through, numbers[start : start + VISITORS_AT_ONCE]))
-        await asyncio.sleep(1)
+        await asyncio.sleep(3)
         return tree_memory_mb(server.pid)
 
-    before = await memory_after(range(-2 * VISITORS_AT_ONCE, 0))
-    half = await memory_after(range(visitors // 2))
-    after = await memory_after(range(visitors // 2, visitors))
-    print_table(["Visitors", "MB before", "Halfway", "After"], [[visitors, before, half, after]])
+    marks = [visitors * quarter // 4 for quarter in range(5)]
+    memory = [await memory_after(range(-2 * VISITORS_AT_ONCE, 0))]
+    memory += [await memory_after(range(*span)) for span in pairwise(marks)]
+    print_table(["Visitors come and gone", *map(str, marks)], [["MB", *memory]])
 
 
 def main() -> None:

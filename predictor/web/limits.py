@@ -9,6 +9,7 @@ MESSAGE_BYTES = 12_000_000  # one message; above two uploads, below uvicorn's ow
 LEARNED_CHARS = 25_000_000  # over all connected visitors: about 150 MB
 ALWAYS_LEARNED_CHARS = 50_000  # what each visitor may hold even when that is used up
 API_BODY_BYTES = 1_000_000
+NEURAL_SEATS = 42  # visitors on the neural layer at once; the engine keeps a few more caches
 SUGGESTIONS = 50  # in one reply of the JSON route
 
 # A key held down repeats 30 times a second, and each repeat may cost two messages.

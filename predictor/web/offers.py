@@ -27,7 +27,7 @@ async def make_offer(
     after = request.text("after", limits.TEXT_CHARS)
     visitor, layer = request.visitor, request.models.neural
     user = visitor.user
-    visitor.keystroke += 1
+    visitor.note_keystroke()
     user.allow_profanity = request.flag("profanity")
     layer.equip(user)
     method = wanted if wanted in user.methods else user.methods[0]

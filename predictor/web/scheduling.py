@@ -12,12 +12,14 @@ from predictor.web.neural import NeuralLayer
 from predictor.web.visitor import Visitor
 
 KEY_SECONDS = 0.030
-PATIENT_SECONDS = 0.5  # after a click on an example or a setting, when no finger is on its way
+PATIENT_SECONDS = 0.5  # after a paste or a changed setting, when no finger is on its way
 MOST_WAITING = 4  # about as many passes as fit in a keystroke's deadline
 
 
 async def read_in_time(layer: NeuralLayer, visitor: Visitor, text: str, seconds: float) -> bool:
     """Whether the neural model has read `text` for this visitor within `seconds`."""
+    if not visitor.take_seat():
+        return False
     user, keystroke = visitor.user, visitor.keystroke
     deadline = time.monotonic() + seconds
     while not user.has_read(text):
@@ -40,7 +42,7 @@ async def phrase_if_idle(layer: NeuralLayer, visitor: Visitor, text: str) -> str
     user, keystroke = visitor.user, visitor.keystroke
     if visitor.reading:
         await asyncio.wait([visitor.reading])
-    if "neural" not in user.methods or layer.waiting or visitor.keystroke != keystroke:
+    if visitor not in visitor.crowd.seated or layer.waiting or visitor.keystroke != keystroke:
         return ""
 
     def still_wanted() -> bool:

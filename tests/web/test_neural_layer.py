@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import Server, fetch_json
-from predictor.web import scheduling
+from predictor.web import limits, scheduling
 from predictor.web.neural import NeuralLayer
-from predictor.web.visitor import Visitor
+from predictor.web.visitor import Crowd, Visitor
 from tests.web.typist import PHONE, Typist
 
 OPENING = "Once upon "
@@ -121,6 +121,21 @@ def test_a_late_pass_serves_the_next_letter_and_typing_queues_nothing():
         go.set()
         assert await scheduling.read_in_time(layer, visitor, "a b c ", 10)
         assert visitor.user.read == ["a ", "a b c "]
+
+    run(scenario())
+
+
+def test_typists_keep_their_seats_and_an_idle_one_yields():
+    async def scenario():
+        crowd = Crowd()
+        *seated, late = [Visitor(SlowReader(None), crowd) for _ in range(limits.NEURAL_SEATS + 1)]
+        for visitor in seated:
+            visitor.note_keystroke()
+            assert visitor.take_seat()
+        assert not late.take_seat()
+        seated[3].last_key -= 60
+        assert late.take_seat()
+        assert [each for each in seated if each.user.closed] == [seated[3]]
 
     run(scenario())
 

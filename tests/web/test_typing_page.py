@@ -84,6 +84,14 @@ def test_copy_clear_and_the_count_of_keystrokes(new_page, server):
     expect(typist.editor).to_have_value("we flew to London ")
 
 
+def test_keys_pressed_and_saved_add_up_to_the_text(typist):
+    for keys in ("we flew to lond", ". Happy birthd", " to"):
+        typist.type(keys)
+        typist.press("Tab")
+    tally = typist.page.evaluate("import('./static/editor.js').then((editor) => editor.tally)")
+    assert tally["pressed"] + tally["saved"] == len(typist.editor.input_value())
+
+
 def test_an_example_never_replaces_the_users_text(typist):
     typist.type("mine")
     examples = typist.page.locator("#examples button")

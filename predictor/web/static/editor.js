@@ -73,8 +73,9 @@ function fitToAutoSpace(event) {
   const key = { insertText: event.data, insertLineBreak: "\n" }[event.inputType];
   if (key?.length !== 1 || !(/\s/.test(key) || closes(key, position))) return;
   event.preventDefault();
+  const stillNeeded = /\S/.test(key) && /\S/.test(editor.value[position] ?? "");
+  if (!stillNeeded) tally.saved = Math.max(0, tally.saved - 1); // the space saved nothing
   if (key === " ") return;
-  const stillNeeded = key !== "\n" && /\S/.test(editor.value[position] ?? "");
   write(position - 1, position, stillNeeded ? `${key} ` : key);
   if (stillNeeded) autoSpace = position + 1;
 }

@@ -10,7 +10,8 @@ const ghost = element("span", { id: "phrase" });
 const mirror = byId("mirror");
 let shownAt = null; // the caret that the phrase continues
 
-mirror.append(earlierLines, element("div", {}, currentLine, ghost));
+// Without the <wbr>, a phrase that ends a word could pull that word on to the next line.
+mirror.append(earlierLines, element("div", {}, currentLine, element("wbr"), ghost));
 
 /** Only at a line's end: elsewhere it would cover text, and the right arrow must move the caret. */
 export const hasRoom = ({ start, end, after }) => start === end && /^ *(\n|$)/.test(after);

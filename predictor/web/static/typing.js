@@ -25,7 +25,7 @@ let tabAccepts = true;
 
 const sameCaret = (a, b) => a?.start === b.start && a.end === b.end && a.value === b.value;
 
-/** `patient` is for clicks on settings and examples, which can wait for the neural model. */
+/** `patient` is for a changed setting or pasted text, which can wait for the neural model. */
 async function ask({ patient = false, edited = false } = {}) {
   const at = (asked = caret());
   const phraseStays = followPhrase(at);
@@ -154,9 +154,10 @@ editor.addEventListener("keydown", (event) => {
   }
 });
 
-editor.addEventListener("input", () => {
+editor.addEventListener("input", ({ inputType, data }) => {
   tabAccepts = true;
-  ask({ edited: true, patient: byId("examples").matches(":hover") });
+  const severalWords = inputType === "insertFromPaste" || /\S\s+\S/.test(data ?? "");
+  ask({ edited: true, patient: severalWords });
 });
 // Someone tabbing through the page passes through the box; typing or a click arms Tab again.
 addEventListener("keydown", ({ key, target }) => {
