@@ -31,7 +31,6 @@ class NextwordApp(shiny.App):
         super().__init__(page, None, static_assets=ASSETS)
         self.models = models
         self._crowd = Crowd()
-        self._tidier = process.Tidier()
         self._handlers = {name: run for page in PAGES for name, run in page.handlers.items()}
         self.starlette_app.router.routes[:0] = api.routes(models)
         self._http = Compressed(self.starlette_app)
@@ -40,13 +39,11 @@ class NextwordApp(shiny.App):
         if scope["type"] == "websocket":
             gate = Gate(self._handlers, self.models, Visitor(crowd=self._crowd), receive, send)
             await gate.guard(self.starlette_app, scope)
-            self._tidier.schedule()
         elif scope["type"] == "http":
             # No page reads the query, and Shiny would look in it for saved state to load.
             await self._http({**scope, "query_string": b""}, receive, send)
         else:
-            process.favour_keystrokes()
-            process.give_back_memory()
+            process.tune()
             self.models.start_neural()
             await self.starlette_app(scope, receive, send)
 

@@ -16,7 +16,6 @@ from predictor.decoding import decode
 from predictor.engine.learned import MOST_CHARACTERS, Change
 from predictor.errors import NextwordError
 from predictor.web import limits
-from predictor.web.process import give_back_memory
 from predictor.web.requests import Handler, Request
 
 INLINE_CHARS = 5_000  # learning from this much takes less time than a hop to a thread
@@ -104,7 +103,6 @@ async def _change(request: Request, job: Callable[[Predictor], Change], size: in
             visitor.require_room(min(size, MOST_CHARACTERS))
         if size > LARGE_CHARS:
             change = await asyncio.wrap_future(_large_jobs.submit(job, user))
-            _large_jobs.submit(give_back_memory)
         elif size + visitor.learned_chars // 100 > INLINE_CHARS:  # old words are indexed anew
             change = await asyncio.to_thread(job, user)
         else:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from predictor import Predictor
 from predictor.errors import NextwordError
 from predictor.web.faults import explain
-from predictor.web.process import give_back_memory
 
 if TYPE_CHECKING:
     from predictor.engine.neural import NeuralModel
@@ -62,7 +61,6 @@ class NeuralLayer:
             self._report(f"Using the tables only. {' '.join(reason.split())}")
             self.state = "failed"
         else:
-            give_back_memory()
             self._report("The neural model is on.")
             self.state = "ready"
 

@@ -63,7 +63,12 @@ class Typist:
 
     def wait_for_learning(self):
         self.page.bring_to_front()
-        self.page.wait_for_function("!Object.keys(localStorage).some((k) => k.includes(':edit:'))")
+        self.page.wait_for_function(
+            """() => {
+              const { language } = document.querySelector("#model-picker :checked").dataset;
+              return !Object.keys(localStorage).some((key) => key.includes(`:edit:${language}`));
+            }"""
+        )
 
     def reload(self):
         self.page.reload()

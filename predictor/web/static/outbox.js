@@ -3,7 +3,7 @@
 
 import { Offline, TooFast, connection } from "./connection.js";
 import { notify, pause } from "./dom.js";
-import { language } from "./picker.js";
+import { language, picker } from "./picker.js";
 import { changeWords, session } from "./session.js";
 import { attempt, storageKey } from "./settings.js";
 
@@ -38,12 +38,14 @@ export const discardEdits = () => waiting(PREFIX).forEach(drop);
 
 async function drain() {
   for (let sent = 0; ; sent++) {
-    const [key] = waiting(`${PREFIX}${language()}:`);
+    const code = language();
+    const [key] = waiting(`${PREFIX}${code}:`);
     if (!key) return;
     if (sent > 1) await pause(PACE_MS);
     const edit = unsaved.get(key) ?? attempt(() => JSON.parse(localStorage.getItem(key)));
     try {
-      if (edit && !(await session()).problem) await changeWords("words.revise", edit, key);
+      const learnable = edit && !(await session()).problem;
+      if (learnable && !(await changeWords("words.revise", edit, { editId: key, code }))) continue;
     } catch (error) {
       if (error instanceof Offline) return;
       if (error instanceof TooFast) continue;
@@ -62,4 +64,5 @@ export async function send() {
 }
 
 connection.addEventListener("open", send);
+picker.addEventListener("change", send);
 send();

@@ -68,11 +68,15 @@ async function store(started, change, editId) {
   return outcome !== "overtaken";
 }
 
-/** Makes a request that answers with a Change, and stores it. `editId` makes a retry harmless. */
-export function changeWords(name, parameters, editId = null) {
+/**
+ * Makes a request that answers with a Change, and stores it. `editId` makes a retry harmless.
+ * Resolves to null, with nothing done, if the picker has meanwhile left the language `code`.
+ */
+export function changeWords(name, parameters, { editId = null, code = null } = {}) {
   return inTurn(async () => {
     for (;;) {
       const started = await session();
+      if (code && started.language !== code) return null;
       if (started.problem) throw new Error(started.problem);
       const change = await request(name, parameters);
       if (isEmpty(change) || (await store(started, change, editId))) return change;
