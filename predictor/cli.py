@@ -166,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--sample", type=float, metavar="SHARE", help="count this share of the lines (default: 1)")
     add("--holdout", type=float, metavar="SHARE", help="leave out this share, to evaluate on")
     add("--seed", type=int, help="varies which lines are sampled and held out (default: 0)")
-    add("--vocabulary", type=int, metavar="N", help="the most words to know (default: 100000)")
+    add("--vocabulary", type=int, metavar="N", help="the most words to know (default: 150000)")
     add("--max-mb", type=float, metavar="MB", help="prune the model to this size (default: 30)")
     add("--memory", type=_megabytes, metavar="SIZE", help="memory to stay under (default: 2GB)")
     add("--drop-profane-lines", action="store_true", help="leave out lines with a listed word")

@@ -40,7 +40,9 @@ class Vocabulary:
     words: list[str]
     forms: list[str]
     """How each is usually written in mid-sentence."""
-    misspelt: NDArray[np.bool_]
+    capital_after_name: Mask
+    """Written with a capital after a name, as in "Orange County"."""
+    misspelt: Mask
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,8 @@ def read_vocabulary(folder: Path, manifest: Json) -> Vocabulary:
     table = _open(folder, manifest, "vocabulary.parquet").read(use_threads=False)
     words = table["word"].to_pylist()
     forms = [form or word for word, form in zip(words, table["form"].to_pylist(), strict=True)]
-    return Vocabulary(words, forms, _numbers(table["misspelt"]).astype(bool))
+    flags = (_numbers(table[name]).astype(bool) for name in ("capital_after_name", "misspelt"))
+    return Vocabulary(words, forms, *flags)
 
 
 def read_order(folder: Path, manifest: Json, n: int) -> Order:
@@ -203,8 +206,9 @@ def _read_column(file: pq.ParquetFile, name: str) -> Ints:
 
 def _numbers(column: pa.ChunkedArray) -> Ints:
     # Not `to_numpy`, which imports pandas: that would double the time to start.
-    chunks = [np.from_dlpack(chunk) for chunk in column.chunks]
-    return chunks[0] if len(chunks) == 1 else np.concatenate([np.empty(0, np.uint8), *chunks])
+    chunks: list[Any] = [np.from_dlpack(chunk) for chunk in column.chunks]
+    numbers: Ints = chunks[0] if len(chunks) == 1 else np.concatenate([np.empty(0, "u1"), *chunks])
+    return numbers
 
 
 def encode_vocabulary(vocabulary: Vocabulary) -> dict[str, bytes]:
@@ -212,6 +216,7 @@ def encode_vocabulary(vocabulary: Vocabulary) -> dict[str, bytes]:
     columns = {
         "word": vocabulary.words,
         "form": ["" if form == word else form for word, form in pairs],
+        "capital_after_name": vocabulary.capital_after_name.astype(np.uint8),
         "misspelt": vocabulary.misspelt.astype(np.uint8),
     }
     lengths_apart = dict.fromkeys(["word", "form"], "DELTA_LENGTH_BYTE_ARRAY")
@@ -278,8 +283,8 @@ def write_model(folder: Path, description: Json, files: Mapping[str, bytes]) -> 
     manifest = {"format": FORMAT, "format_version": VERSION, **description, "files": names}
     manifest["checksum"] = _manifest_checksum(manifest)
     for name, content in files.items():
-        _write_whole(folder / names[name], content)
-    _write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
+        write_whole(folder / names[name], content)
+    write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
     (folder / EVALUATION).unlink(missing_ok=True)
     for path in folder.iterdir():
         if _OUR_FILE.fullmatch(path.name) and path.name not in names.values():
@@ -287,7 +292,8 @@ def write_model(folder: Path, description: Json, files: Mapping[str, bytes]) -> 
     return manifest
 
 
-def _write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
+    """Put a file in a model's folder in one step."""
     partial = path.with_name(f"manifest.{os.getpid():08x}.partial")
     with partial.open("wb") as file:
         file.write(content)

@@ -35,7 +35,7 @@ _ENDS = frozenset(".!?")
 
 # `\w` leaves out combining marks, without which most words of Indic scripts fall apart.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x1E00)) if unicodedata.category(c)[0] == "M")
-_LETTERS = rf"[^\W\d_]+(?:[{_MARKS}]+[^\W\d_]*)*"
+_LETTERS = rf"_*+[^\W\d]++(?:[{_MARKS}]+[^\W\d]*+)*"
 _WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})*")
 _PATH = r"(?:\S*[\w/=#-])?"
 _TOKEN = re.compile(
@@ -45,7 +45,7 @@ _TOKEN = re.compile(
     | (?P<domain>(?:\w[\w-]{{0,63}}+\.){{1,4}}(?:com|org|net|edu|gov|io|ly|uk|de|fi|ru)\b{_PATH})
     | (?P<handle>@\w+)
     | (?P<face>[:;=]-?(?:[()]+|[DPp]\b)|<3+\b)
-    | (?P<number>[^\W\d_]*+\d[^\W_]*(?:[.,:/-]\d[^\W_]*|'s\b)*)
+    | (?P<number>[^\W\d]*+\d\w*(?:[.,:/-]\d\w*|'s\b)*)
     | (?P<word>{_WORD.pattern})
     | (?P<ellipsis>\.{{2,}}|…+)
     | (?P<stop>[!?][.!?]*)
@@ -76,7 +76,7 @@ _CLEAN = str.maketrans(
     | dict.fromkeys("¹²³¼½¾⅓⅔⅛⅜⅝⅞", "0")
     | dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff", "")
 )
-_WORD_PART = re.compile(rf"(?:[^\W_]|[{_MARKS}{_APOSTROPHES}])*")
+_WORD_PART = re.compile(rf"[\w{_MARKS}{_APOSTROPHES}]*")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -143,6 +143,11 @@ def is_word(token: str) -> bool:
 def is_predicted(token: str) -> bool:
     """Whether a token takes the place of a word, and so gets a probability."""
     return is_word(token) or token in CLASSES or token == UNKNOWN
+
+
+def may_be_name(token: str) -> bool:
+    """Whether a token has a capital of the kind that the next word may share: "New York"."""
+    return len(token) > 1 and token.isalpha() and token.istitle()
 
 
 def fold(word: str) -> str:

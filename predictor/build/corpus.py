@@ -3,6 +3,8 @@
 import itertools
 import threading
 from array import array
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,9 +19,11 @@ from predictor.build.options import Options
 from predictor.build.sources import Block, Source
 from predictor.build.workshop import Spill, Spilled, Workshop
 from predictor.languages import load_language
-from predictor.tables import Ints, offsets
+from predictor.tables import Ints, Mask, offsets
 from predictor.text import LINE_ID, START_ID
 
+PLAIN, OPENING, AFTER_NAME = range(3)
+"""A capital says nothing where it opens a sentence, and less than usual after a name."""
 _LINE_OPENING = array("i", [LINE_ID, START_ID]).tobytes()
 
 
@@ -48,19 +52,17 @@ class Corpus:
     passages: list[Passage] = field(default_factory=list)
     forms: list[str] = field(default_factory=list)
     """Each distinct token as written. `passages` hold places in this list."""
-    counts: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    opening_counts: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    """How often each form opens a sentence or quotation, where its capital says nothing."""
+    counts: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    """How often each form is in each position: `PLAIN`, `OPENING` and `AFTER_NAME`."""
 
 
 class _Tokeniser(dict[str, bytes]):
     """Chunk -> the packed numbers of its tokens, worked out when first asked for."""
 
-    def __init__(self, options: Options, capacity: int) -> None:
+    def __init__(self, capacity: int) -> None:
         self.numbers = {token: number for number, token in enumerate([*text.RESERVED, "“"])}
         self._capacity = capacity
-        self._language = load_language(options.language)
-        self._profane = bytearray()
+        self._passed: defaultdict[object, bytearray] = defaultdict(bytearray)
         self._lock = threading.Lock()
 
     def __missing__(self, chunk: str) -> bytes:
@@ -75,12 +77,12 @@ class _Tokeniser(dict[str, bytes]):
                 self.clear()
             return list(map(self.__getitem__, chunks))
 
-    def profane(self) -> NDArray[np.bool_]:
-        """Which of the forms seen so far are listed."""
+    def where(self, test: Callable[[str], bool]) -> Mask:
+        """Which of the forms seen so far pass a test."""
         with self._lock:
-            unchecked = itertools.islice(self.numbers, len(self._profane), None)
-            self._profane.extend(self._language.is_profane(text.fold(form)) for form in unchecked)
-            return np.array(self._profane, bool)
+            passed = self._passed[test]
+            passed.extend(map(test, itertools.islice(self.numbers, len(passed), None)))
+            return np.array(passed, bool)
 
 
 class _Tokenised(NamedTuple):
@@ -89,29 +91,29 @@ class _Tokenised(NamedTuple):
     words: int
     line_lengths: Ints
     counts: Ints
-    opening_counts: Ints
 
 
 def read_corpus(sources: list[Source], options: Options, workshop: Workshop) -> Corpus:
     corpus = Corpus(workshop.spill(), [SourceSize(source.name) for source in sources])
-    tokeniser = _Tokeniser(options, workshop.budget.cached_chunks)
-    before_opening = [START_ID, tokeniser.numbers["“"]]
+    tokeniser = _Tokeniser(workshop.budget.cached_chunks)
+    language = load_language(options.language)
+
+    def is_profane(form: str) -> bool:
+        return language.is_profane(text.fold(form))
 
     def tokenise(job: tuple[int, Block]) -> _Tokenised:
         source, block = job
         lines = pa.array(block.lines, pa.string())
         tokens, words = _tokenise_lines(lines, _chosen_lines(block.lines, options), tokeniser)
         if options.drop_profane_lines:
-            line_of_token = np.cumsum(tokens == LINE_ID)
-            tokens = tokens[~np.isin(line_of_token, line_of_token[tokeniser.profane()[tokens]])]
-        openers = tokens[1:][np.isin(tokens[:-1], before_opening, kind="sort")]
+            line = np.cumsum(tokens == LINE_ID)
+            tokens = tokens[~np.isin(line, line[tokeniser.where(is_profane)[tokens]])]
         return _Tokenised(
             Passage(source, corpus.spill.put(tokens)),
             block._replace(lines=[]),
             words,
             pc.utf8_length(lines).to_numpy(),
-            tally(tokens, 0),
-            tally(openers, 0),
+            _count_by_position(tokens, tokeniser),
         )
 
     jobs = ((n, block) for n, source in enumerate(sources) for block in source.blocks())
@@ -121,16 +123,21 @@ def read_corpus(sources: list[Source], options: Options, workshop: Workshop) -> 
         for done in workshop.stream(tokenise, jobs):
             open_line = _measure(corpus.sizes[done.passage.source], done, open_line)
             corpus.counts = add_counts(corpus.counts, done.counts)
-            corpus.opening_counts = add_counts(corpus.opening_counts, done.opening_counts)
-            if len(done.counts):
+            if done.passage.tokens.shape[0]:
                 corpus.passages.append(done.passage)
             bar.update(int(starts[done.passage.source]) + done.block.progress - bar.n)
     corpus.forms = list(tokeniser.numbers)
-    corpus.counts, corpus.opening_counts = (
-        np.pad(counts, (0, len(corpus.forms) - len(counts)))
-        for counts in (corpus.counts, corpus.opening_counts)
-    )
+    corpus.counts = add_counts(corpus.counts, np.zeros((len(corpus.forms), 3), np.int64))
     return corpus
+
+
+def _count_by_position(tokens: Ints, tokeniser: _Tokeniser) -> Ints:
+    is_name = tokeniser.where(text.may_be_name)
+    opens = (tokens[:-1] == START_ID) | (tokens[:-1] == tokeniser.numbers["“"])
+    cells = tokens * 3
+    cells[1:] += opens * np.int8(OPENING)
+    cells[2:] += (is_name.take(tokens[1:-1]) & ~opens[:-1]) * np.int8(AFTER_NAME)
+    return tally(cells, 3 * len(is_name)).reshape(-1, 3)
 
 
 def _chosen_lines(lines: list[bytes], options: Options) -> NDArray[np.bool_]:

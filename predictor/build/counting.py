@@ -5,6 +5,7 @@ So the corpus is cut into shards by that word, and each shard is counted on its 
 """
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -134,7 +135,7 @@ def _count(columns: Ints, weights: Ints | None, keep_singletons: bool) -> Counte
     )
 
 
-def select(levels: list[Level], kept: list[Ints]) -> list[Level]:
+def select(levels: list[Level], kept: Sequence[Ints]) -> list[Level]:
     """Keep these rows of each level, and the contexts that they need. Suffixes must be kept too."""
     selected: list[Level] = []
     new_context = new_gram = None

@@ -49,7 +49,7 @@ class Options:
     @property
     def vocabulary_size(self) -> int:
         """By default, as many words as leave most of the size budget to the n-grams."""
-        return self.vocabulary or max(1, min(100_000, int(self.max_mb * 20_000)))
+        return self.vocabulary or max(1, min(150_000, int(self.max_mb * 20_000)))
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ class PhraseCounter:
 
     def _count_bin(self, number: int) -> tuple[dict[Board, Ranking], dict[int, dict[int, int]]]:
         columns, weights = self._bins.read(number, self._workshop.budget.most_rows)
-        rankings, spectra = {}, {}
+        rankings: dict[Board, Ranking] = {}
+        spectra = {}
         rows: Ints = np.arange(columns.shape[1])
         head = columns[0]
         for length in range(2, LONGEST + 1):

@@ -13,10 +13,12 @@ from predictor.build.workshop import Spilled, Workshop
 from predictor.errors import NextwordError
 from predictor.tables import Contexts, Grams, Ints, Order, narrow, offsets
 
-BYTES_A_GRAM = 2.1
+BYTES_A_GRAM = 2.06
 """A first guess. The real size is measured."""
 _GRADES = 1 << 14
-_FULL_ENOUGH = 0.98
+_FULL_ENOUGH = 0.985
+_SEEN_BY_CHANCE = 0.9
+_SHARE_TO_BE_OFFERED = 0.001
 
 
 class Pruned(NamedTuple):
@@ -25,24 +27,32 @@ class Pruned(NamedTuple):
 
 
 def grade(levels: list[Level], unigram_counts: Ints) -> list[Ints]:
-    """What each n-gram is worth, from 0 to below `_GRADES`. None is worth more than its suffix."""
+    """What each n-gram is worth, on a log scale from 0 to below `_GRADES`.
+
+    Worth is its effect on the first few suggestions, not on likelihood: how often it will recur,
+    less if the shorter context predicts it anyway, and less if it is too rare in its context to
+    be offered. Common contexts count a little extra. The exponents are tuned.
+    """
     grades = []
     shorter = (unigram_counts / unigram_counts.sum()).astype(np.float32)
     for level in levels:
         count = level.count.astype(np.float32)
-        share = count / level.context_total.astype(np.float32).take(level.context)
-        worth = _worth(count, share, shorter.take(level.suffix), level)
-        grades.append(np.clip((np.log2(worth + 1e-9) + 24) * 256, 0, _GRADES - 1).astype(np.int16))
+        total = level.context_total.astype(np.float32).take(level.context)
+        share = count / total
+        surprise = np.log1p(share / shorter.take(level.suffix)) ** 0.6
+        in_reach = share / (share + _SHARE_TO_BE_OFFERED)
+        worth = (count - _SEEN_BY_CHANCE) * surprise * in_reach * total**0.1
+        grades.append(np.clip((np.log2(worth) + 24) * 256, 0, _GRADES - 1).astype(np.int16))
         shorter = share
-    for depth in range(len(levels) - 1, 0, -1):
-        np.maximum.at(grades[depth - 1], levels[depth].suffix, grades[depth])
+    # Whatever is kept needs its context's most frequent word, and its own suffix.
+    for depth, level in reversed(list(enumerate(levels))):
+        starts = np.flatnonzero(np.diff(level.context, prepend=-1))
+        is_top = level.count == np.maximum.reduceat(level.count, starts).take(level.context)
+        best = np.maximum.reduceat(grades[depth], starts).take(level.context)
+        np.copyto(grades[depth], best, where=is_top)
+        if depth:
+            np.maximum.at(grades[depth - 1], level.suffix, grades[depth])
     return grades
-
-
-def _worth(count, share, shorter, level):
-    import os
-
-    return eval(os.environ.get("WORTH", "(count - 0.8) * np.abs(np.log(share / shorter))"))
 
 
 class Candidates:
@@ -124,15 +134,18 @@ class Candidates:
 def _lay_out(levels: list[Level]) -> list[Order]:
     """A shard in the form that is stored."""
     orders = []
-    shorter_starts = np.zeros(1, np.int32)
+    shorter_starts: Ints = np.zeros(1, np.int32)
     for level, longer in itertools.zip_longest(levels, levels[1:]):
         contexts, grams = len(level.context_word), len(level.count)
         sizes = tally(level.context, contexts)
         starts = offsets(sizes)
         gap = np.diff(level.suffix.astype(np.int32), prepend=0)
         gap[starts[:-1]] = level.suffix[starts[:-1]] - shorter_starts[level.context_parent]
-        pruned = level.context_total.astype(np.int64) - tally(level.context, contexts, level.count)
-        children = tally(longer.context_parent, contexts) if longer else np.zeros(contexts, int)
+        kept = tally(level.context, contexts, level.count)
+        pruned: Ints = np.subtract(level.context_total, kept, dtype=np.int64)
+        children: Ints = (
+            tally(longer.context_parent, contexts) if longer else np.zeros(contexts, int)
+        )
         claimed = smoothing.claimed(longer, grams) if longer else np.zeros(grams, int)
         orders.append(
             (

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from predictor import text
-from predictor.build.corpus import Corpus, Passage
+from predictor.build.corpus import AFTER_NAME, OPENING, PLAIN, Corpus, Passage
 from predictor.build.grouping import tally
 from predictor.build.spelling import find_misspellings
 from predictor.tables import Ints, Vocabulary
@@ -24,6 +24,7 @@ class Words:
     corpus: Corpus
     spelling: pa.Array
     usual_form: pa.Array
+    capital_after_name: NDArray[np.bool_]
     counts: Ints
     alphabetical_rank: Ints
     is_word: NDArray[np.bool_]
@@ -37,7 +38,8 @@ class Words:
         end = np.flatnonzero(self.is_word)[size:][:1].tolist() or [len(self.counts)]
         words = self.spelling[: end[0]].to_pylist()
         forms = self.usual_form[: end[0]].to_pylist()
-        return Vocabulary(words, forms, find_misspellings(words, forms, self.counts, language))
+        misspelt = find_misspellings(words, forms, self.counts, language)
+        return Vocabulary(words, forms, self.capital_after_name[: end[0]], misspelt)
 
 
 def rank_words(corpus: Corpus) -> Words:
@@ -48,7 +50,7 @@ def rank_words(corpus: Corpus) -> Words:
     ).dictionary_encode()
     corpus.forms.clear()
     word_of_form, spelling = encoded.indices.to_numpy(), encoded.dictionary
-    counts = tally(word_of_form, len(spelling), corpus.counts)
+    counts = tally(word_of_form, len(spelling), corpus.counts.sum(axis=1))
 
     alphabetical_rank = pc.rank(spelling).to_numpy()
     priority = -counts
@@ -60,15 +62,20 @@ def rank_words(corpus: Corpus) -> Words:
     id_of_word = np.zeros(len(spelling), np.int32)
     id_of_word[ranking] = np.arange(len(ranking))
 
-    usual = _usual_forms(forms, word_of_form, corpus)[ranking]
+    plain, opening, after_name = (corpus.counts[:, n] for n in (PLAIN, OPENING, AFTER_NAME))
+    # Each position speaks mostly for itself, and a little for the other.
+    usual = _best_forms(forms, word_of_form, 10 * plain + after_name, opening)[ranking]
+    in_name = _best_forms(forms, word_of_form, plain + 10 * after_name, opening)[ranking]
     spelling = spelling.take(ranking)
+    capitalised = pc.utf8_capitalize(spelling)
     usual_form = forms.take(usual)
-    only_opens = corpus.counts[usual] == corpus.opening_counts[usual]
-    merely_capitalised = pc.equal(usual_form, pc.utf8_capitalize(spelling))
+    only_opens = plain[usual] + after_name[usual] == 0
+    capital_in_name = pc.equal(forms.take(in_name), capitalised).to_numpy(zero_copy_only=False)
     return Words(
         corpus,
         spelling,
-        pc.if_else(pc.and_(only_opens, merely_capitalised), spelling, usual_form),
+        pc.if_else(pc.and_(only_opens, pc.equal(usual_form, capitalised)), spelling, usual_form),
+        capital_in_name & ~only_opens,
         counts[ranking],
         alphabetical_rank[ranking],
         is_word[usual],
@@ -76,15 +83,10 @@ def rank_words(corpus: Corpus) -> Words:
     )
 
 
-def _usual_forms(forms: pa.Array, word_of_form: Ints, corpus: Corpus) -> Ints:
-    """Each word's most frequent form in mid-sentence. Ties go to lower case."""
+def _best_forms(forms: pa.Array, word_of_form: Ints, votes: Ints, casting_votes: Ints) -> Ints:
+    """Each word's form with the most votes. What is still tied goes to lower case."""
     table = pa.table(
-        {
-            "word": word_of_form,
-            "inside": corpus.counts - corpus.opening_counts,
-            "anywhere": corpus.counts,
-            "form": forms,
-        }
+        {"word": word_of_form, "votes": votes, "casting": casting_votes, "form": forms}
     )
     keys = [(name, "ascending" if name == "word" else "descending") for name in table.column_names]
     order: Ints = pc.sort_indices(table, keys).to_numpy().astype(np.int64)

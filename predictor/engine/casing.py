@@ -18,14 +18,21 @@ def write(usual_form: str, typed: str, *, opens_sentence: bool, shouting: bool) 
         return word.upper()
     if _has_inner_capital(typed) and text.fold(word).startswith(text.fold(typed)):
         return typed + word[len(typed) :]
-    if (typed[0].isupper() if typed else opens_sentence) and not _has_inner_capital(word):
-        return word[0].title() + word[1:]
-    return word
+    opens_with_capital = typed[0].isupper() if typed else opens_sentence
+    return capitalise(word) if opens_with_capital else word
+
+
+def capitalise(word: str) -> str:
+    """A word like "iPhone" keeps its first letter, even at the start of a sentence."""
+    return word if _has_inner_capital(word) else word[0].title() + word[1:]
 
 
 def _has_inner_capital(word: str) -> bool:
-    """Such a word, like "iPhone", keeps its first letter even at the start of a sentence."""
     return word[1:] != word[1:].lower()
+
+
+def ends_in_name(before: str) -> bool:
+    return any(map(text.may_be_name, before[-text.LONGEST_WORD :].split()[-1:]))
 
 
 def is_shouting(before: str) -> bool:

@@ -1,29 +1,33 @@
 """The probability of every word at one place in a text. Further letters only filter it."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
-from predictor.engine import personal
+from predictor import text
+from predictor.engine import casing, personal
 from predictor.engine.habits import Habits
-from predictor.engine.ngrams import Match, Scores
+from predictor.engine.ngrams import Scores
 from predictor.engine.spelling import MARK_LEFT_OUT, SpellingIndex
 from predictor.text import LINE_ID, START_ID, UNKNOWN_ID
 
 NEURAL, KNESER_NEY, BACKOFF = "neural", "kneser-ney", "backoff"
 
-Blend = Callable[[Scores, list[Match]], tuple[Scores, float]]
-"""Takes the tables' probabilities. Gives the blended ones, and the tables' weight in them."""
+Blend = Callable[[Scores, bool], tuple[Scores, float]]
+"""Given the tables' probabilities and whether a sentence opens: another layer's, and its weight."""
 
 _LONGEST_HISTORY = 6
+_HEAD = 8192
 _OPENING_MARKS = frozenset("“'([*")
-_ALREADY_TYPED = 0.05  # Offering a word that is there in full saves no key but the space.
+_ALREADY_TYPED, _UNRIVALLED = 0.03, 0.9
+_ON_OFFER, _PASSED_OVER = 3, 0.25
 _LETTER_OF_UNKNOWN = 0.1  # The chance that an unknown word goes on with a given letter.
 
 
 class Forecast:
-    """`scores * factor` is a distribution over ids, except for `BACKOFF`, where scores only rank."""
+    """`scores * factor` is a distribution over ids. For `BACKOFF`, scores only rank."""
 
     def __init__(
         self, before: str, method: str, habits: Habits, blend: Blend | None = None
@@ -37,35 +41,46 @@ class Forecast:
         self.history = _as_counted(history, lexicon.known)
         opened = history[-2] if lexicon.form(history[-1]) in _OPENING_MARKS else history[-1]
         self.opens_sentence = opened == START_ID
+        self._after_name = history[-2] != START_ID and casing.ends_in_name(before)
 
         ngrams = lexicon.model.ngrams
         self.matches = ngrams.matches(self.history)
-        self.scores: Scores
-        self._tables: Scores | None = None
+        self._boosts: list[personal.Boost] = []
+        self._neural: Scores | None = None
         if method == BACKOFF:
             self.scores, self.factor = ngrams.backoff(self.matches, lexicon.size), 1.0
-            self._impersonal = self.scores
             return
         self.scores, self.factor = ngrams.kneser_ney(self.matches, lexicon.size)
+        # The text comes before the network, to help it tell words with the same first token apart.
+        self._mix_in(self._in_text.evidence(history))
         if blend:
-            tables = self.scores * self.factor
-            self.scores, weight = blend(tables, self.matches)
-            self._tables, self.factor = tables * weight, 1.0
-        self._impersonal = self.scores
-        if evidence := self._habits.sample.evidence(history) + self._in_text.evidence(history):
-            self.scores = self.scores.copy()
-            self.factor = personal.mix_in(self.scores, self.factor, evidence)
+            neural, weight = blend(self.scores * self.factor, self.opens_sentence)
+            self.factor *= 1 - weight
+            self._neural = neural * (weight / self.factor)
+            self.scores += self._neural
+        self._mix_in(self._habits.sample.evidence(history))
+
+    def _mix_in(self, evidence: list[personal.Evidence]) -> None:
+        if evidence:
+            self.factor, boost = personal.mix_in(self.scores, self.factor, evidence)
+            self._boosts.append(boost)
 
     def is_current(self, habits: Habits) -> bool:
         return self._habits is habits.snapshot
 
     def form(self, word: int) -> str:
-        """How this user writes a word in mid-sentence."""
-        return self._habits.forms.get(word) or self.lexicon.form(word)
+        """How this user would write a word here, if it opens no sentence."""
+        form = self._habits.forms.get(word) or self.lexicon.form(word)
+        in_name = self._after_name and word < self.lexicon.known
+        return (
+            casing.capitalise(form)
+            if in_name and self.lexicon.model.capital_after_name[word]
+            else form
+        )
 
     def next_words(self) -> Iterator[tuple[int, float]]:
         """Ids and their probabilities, best first."""
-        for word in _descending(self.scores.copy()):
+        for word in _descending(self.scores):
             yield word, self.scores.item(word) * self.factor
 
     def completions(
@@ -74,28 +89,40 @@ class Forecast:
         """The same for the words that lower-case `typed` may begin. `written` is there in full."""
         ids, chances = self.lexicon.model.spelling.completions(typed, slips=slips)
         if self.method == BACKOFF:
-            chances = (chances >= MARK_LEFT_OUT).astype(np.float32)
+            scores = self.scores.take(ids) * (chances >= MARK_LEFT_OUT)
         else:
             for index in filter(None, (self._habits.spelling, self._in_text_spelling)):
                 more_ids, more_chances = index.completions(typed, slips=slips)
                 ids = np.concatenate([ids, more_ids])
                 chances = np.concatenate([chances, more_chances])
-            if written is not None:
-                chances[ids == written] *= _ALREADY_TYPED
-        scores = self.scores.take(ids) * chances
+            scores = self.scores.take(ids) * chances
+            # A word that is there in full saves no key, so it makes way for its rivals, if any.
+            if written and self.scores[written] < _UNRIVALLED * scores[chances == 1].sum():
+                scores[ids == written] *= _ALREADY_TYPED
+            for word in set(self._passed_over(typed[:-1])) - {written}:
+                scores[ids == word] *= _PASSED_OVER
         unknown = self.scores.item(UNKNOWN_ID) * _LETTER_OF_UNKNOWN ** len(typed)
         total = float(scores.sum(dtype=np.float64)) + unknown
-        for place in _descending(scores.copy()):
+        for place in _descending(scores):
             yield ids.item(place), scores.item(place) / total
 
+    def _passed_over(self, typed: str) -> list[int]:
+        """The likeliest words a letter ago. Whoever typed on may well want another."""
+        model = self.lexicon.model
+        ranked: Iterator[int]
+        if typed:
+            ids, chances = model.spelling.completions(typed, slips=False)
+            ranked = map(ids.item, _descending(self.scores.take(ids) * chances))
+        else:
+            ranked = (word for word in _descending(self.scores) if word >= len(text.RESERVED))
+        return list(itertools.islice(ranked, _ON_OFFER))
+
     def shares(self, word: int) -> dict[str, float]:
-        score, impersonal = self.scores.item(word), self._impersonal.item(word)
-        tables = impersonal if self._tables is None else min(self._tables.item(word), impersonal)
-        return {
-            "tables": tables / score,
-            "personal": (score - impersonal) / score,
-            "neural": (impersonal - tables) / score,
-        }
+        """Each layer only ever adds to the scores, so its part is what it added."""
+        score = self.scores.item(word)
+        own = sum([boost.of(word) for boost in self._boosts]) / score
+        neural = 0.0 if self._neural is None else self._neural.item(word) / score
+        return {"tables": max(0.0, 1 - own - neural), "personal": own, "neural": neural}
 
     def times_used(self, word: int) -> int:
         """Not the sum, because the text is often among what was learned."""
@@ -109,8 +136,19 @@ class Forecast:
 
 
 def _descending(scores: Scores) -> Iterator[int]:
-    """Places of the positive scores, highest first, using them up. Few are ever asked for."""
-    while len(scores) and scores.item(place := int(scores.argmax())) > 0:
+    """Places of the positive scores, highest first.
+
+    Few are ever asked for, and those are mostly among the first, the most frequent words.
+    """
+    head, tail = scores[:_HEAD].copy(), scores[_HEAD:]
+    if len(tail):
+        yield from _use_up(head, tail.item(tail.argmax()))
+        head = np.concatenate([head, tail])
+    yield from _use_up(head, 0)
+
+
+def _use_up(scores: Scores, floor: float) -> Iterator[int]:
+    while len(scores) and scores.item(place := int(scores.argmax())) > floor:
         yield place
         scores[place] = 0
 

@@ -55,6 +55,7 @@ class Habits:
         self._capitals += self._capitalised(added)
         self._capitals -= self._capitalised(removed)
         sample = lexicon.sample(tokens, personal.LEARNED)
+        sample.study(lexicon.model.ngrams.counts)
         self.snapshot = Snapshot(sample, new_ids, spelling, self._own_forms(tokens))
 
     def _capitalised(self, sentences: list[str]) -> Counter[str]:

@@ -1,6 +1,7 @@
 """A built model, loaded: read-only, and shared by every user."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -29,6 +30,7 @@ class Model:
             ngram_tables = pool.submit(read_tables)
             vocabulary = tables.read_vocabulary(folder, manifest)
             self.words, self.forms = vocabulary.words, vocabulary.forms
+            self.capital_after_name = vocabulary.capital_after_name
             self.ids = dict(zip(self.words, range(len(self.words)), strict=True))
             self.offerable = np.fromiter(map(text.is_word, self.words), bool) & ~vocabulary.misspelt
             ids = np.flatnonzero(self.offerable)
@@ -39,3 +41,12 @@ class Model:
         self.is_predicted = np.append(self.ngrams.counts > 0, True)
         self.is_predicted[text.UNKNOWN_ID] = False
         pa.default_memory_pool().release_unused()
+
+    def followers(self, tokens: list[str]) -> Iterator[tuple[str, int]]:
+        """Words after the longest known end of `tokens`, most frequent first, and their counts."""
+        matches = self.ngrams.matches([self.ids.get(text.fold(token), -1) for token in tokens])
+        for match in matches[1:][-1:]:
+            counts = match.table.count[match.rows]
+            for place in np.argsort(-counts, kind="stable"):
+                if self.offerable[word := match.words[place]]:
+                    yield self.forms[word], int(counts[place])

@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from predictor.tables import Contexts, Grams, Ints, offsets
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
 """A number for every word, by id."""
 
 _SMALL = 1 << 14
@@ -21,7 +21,7 @@ class _Counts:
     """Counts at two bytes each: small ones stand for themselves, large ones for a table entry."""
 
     def __init__(self, counts: Ints) -> None:
-        large_rows = np.flatnonzero(counts >= _SMALL) if counts.itemsize > 1 else []
+        large_rows = np.flatnonzero(counts >= _SMALL)
         large, codes = np.unique(counts[large_rows], return_inverse=True)
         self.values = np.concatenate([np.arange(_SMALL), large]).astype(np.int64)
         self.codes = counts.astype(np.min_scalar_type(len(self.values))) if len(large) else counts
@@ -117,7 +117,7 @@ class NGramModel:
             factor *= match.leftover
         return scores, factor
 
-    def backoff(self, matches: list[Match], size: int) -> NDArray[np.float64]:
+    def backoff(self, matches: list[Match], size: int) -> Scores:
         """A rank for every word: the longest context that it followed, then its share of that."""
         ranks = np.zeros(size)
         for length, match in enumerate(matches):

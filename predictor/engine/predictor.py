@@ -21,7 +21,7 @@ from predictor.errors import NextwordError
 if TYPE_CHECKING:
     from predictor.engine.neural import NeuralModel, Reader
 
-_SURE_OF_PHRASE = 0.45
+_SURE_OF_PHRASE = 0.38
 _LONGEST_PHRASE = 5
 _MOST_PASSING_WORDS = 20_000
 
@@ -90,10 +90,15 @@ class Predictor:
             return None
         return forecast.scores.item(number) * forecast.factor
 
-    def followers(self, text: str, k: int) -> list[tuple[str, int]]:
-        """The words that most often followed the longest known end of `text`, with counts."""
-        found = self.suggest(text.rstrip() + " ", k, BACKOFF)
-        return [(s.word, s.count) for s in found if s.context == found[0].context]
+    def followers(self, phrase: str, k: int) -> list[tuple[str, int]]:
+        """The words that most often followed the longest known end of a phrase, with counts."""
+        followers = self._model.followers(tokeniser.line_tokens(phrase) or [tokeniser.START])
+        allowed = (
+            (form, count)
+            for form, count in followers
+            if self.allow_profanity or not self.language.is_profane(tokeniser.fold(form))
+        )
+        return list(itertools.islice(allowed, k))
 
     def _suggestions(self, text: str, method: str | None) -> Iterator[Suggestion]:
         caret = tokeniser.read_caret(text)
@@ -146,7 +151,7 @@ class Predictor:
             self._reader.read(caret.before)
 
     def phrase(self, text: str, keep_going: Callable[[], bool] = lambda: True) -> str:
-        """Two or more words to append to `text`, if they are likelier right than not; else ""."""
+        """Two or more words to append to `text`, if the model is confident; else ""."""
         caret = tokeniser.read_caret(text)
         if not self._reader or caret is None:
             return ""
@@ -156,7 +161,7 @@ class Predictor:
         confidence, before, typed = 1.0, *caret
         while len(words) < _LONGEST_PHRASE and (not words or keep_going()):
             if not typed:
-                confidence *= self._reader.read(before).chance_of_word
+                confidence *= self._reader.read(before, ahead=bool(words)).chance_of_word
             best = next(twin._suggestions(before + typed, NEURAL), None)
             if not best or not best.word.startswith(typed):
                 break
@@ -171,7 +176,8 @@ class Predictor:
         return " " * needs_space + " ".join(words)[len(caret.typed) :]
 
     def close(self) -> None:
-        """Give back this user's part of the neural layer's cache."""
+        """Give back this user's part of the neural layer's cache. Suggesting may go on after."""
+        self._forecast = None
         if self._reader:
             self._reader.close()
 

@@ -20,7 +20,9 @@ _MISSING = 0.003
 _NEAR_KEY = 0.002
 _FAR_KEY = 0.0005
 
-_SHORTEST_TO_CORRECT = 3
+# The more letters are typed with no suggestion taken, the likelier it is that one was wrong.
+_SUSPICION = (0, 0, 0, 0.3, 1, 6)
+_SHORT = 2  # Heads up to this long are few, and have the most branches: they are remembered.
 _AFTER_ALL = "\U0010ffff"
 _ACCENTS = re.compile("[\u0300-\u036f']")
 
@@ -47,7 +49,7 @@ class SpellingIndex:
         differs = map(operator.ne, self._keys, self._words)
         self._marked = list(itertools.compress(itertools.count(), differs))
         self._near = _neighbours(keyboard)
-        self._first_letters = self._branches("", 0, len(keys))
+        self._short_heads: dict[str, dict[str, tuple[int, int]]] = {}
 
     def completions(self, typed: str, *, slips: bool = True) -> tuple[Ints, Scores]:
         """Ids of the words that `typed` may begin, and the chance of typing it for each."""
@@ -61,14 +63,15 @@ class SpellingIndex:
                 chances[place - start] = 1
             elif key == typed:
                 chances[place - start] = MARK_LEFT_OUT
-        if not slips or len(key) < _SHORTEST_TO_CORRECT:
+        suspicion = _SUSPICION[min(len(key), len(_SUSPICION) - 1)]
+        if not (slips and suspicion):
             return self._ids[start:end], chances
         # Ranges of prefixes nest, so a word may be in several: the likeliest is painted last.
         ranges = sorted(self._slips(key), key=operator.itemgetter(2))
         spans = _union([(start, end), *((low, high) for low, high, _ in ranges)])
         by_place = np.empty(len(self._keys), np.float32)
         for low, high, chance in ranges:
-            by_place[low:high] = chance
+            by_place[low:high] = chance * suspicion
         by_place[start:end] = chances
         ids = np.concatenate([self._ids[span] for span in spans])
         return ids, np.concatenate([by_place[span] for span in spans])
@@ -91,7 +94,7 @@ class SpellingIndex:
                 meant.append((head + tail, _NEAR_KEY if bumped else _FAR_KEY, start, end))
             if tail:
                 meant.append((head + tail[0] + letter + tail[1:], _SWAPPED, start, end))
-            branches = self._branches(head, start, end) if head else self._first_letters
+            branches = self._branches(head, start, end)
             for other, (low, high) in branches.items():
                 meant.append((head + other + letter + tail, _MISSING, low, high))
                 if other != letter:
@@ -99,11 +102,7 @@ class SpellingIndex:
                     meant.append((head + other + tail, chance, low, high))
             for prefix, chance, low, high in meant:
                 low = bisect_left(keys, prefix, low, high)
-                if (
-                    low < high
-                    and keys[low].startswith(prefix)
-                    and (not whole or keys[low] == prefix)
-                ):
+                if low < high and (keys[low] == prefix if whole else keys[low].startswith(prefix)):
                     yield low, bisect_left(keys, prefix + _AFTER_ALL, low, high), chance
             if letter not in branches:
                 return
@@ -111,6 +110,8 @@ class SpellingIndex:
 
     def _branches(self, head: str, start: int, end: int) -> dict[str, tuple[int, int]]:
         """The range of each letter that follows `head`, whose own range is given."""
+        if head in self._short_heads:
+            return self._short_heads[head]
         keys, branches = self._keys, {}
         start = bisect_left(keys, head + "\0", start, end)
         while start < end:
@@ -118,6 +119,8 @@ class SpellingIndex:
             after = bisect_left(keys, head + letter + _AFTER_ALL, start, end)
             branches[letter] = start, after
             start = after
+        if len(head) <= _SHORT:
+            self._short_heads[head] = branches
         return branches
 
     def _range(self, prefix: str) -> tuple[int, int]:

@@ -18,7 +18,7 @@ class Suggestion(NamedTuple):
     ngram: str
     """The longest n-gram of the tables that supports it: `context`, then the word."""
     context: str
-    count: int
+    count: int  # type: ignore[assignment]  # It hides `tuple.count`, which is of no use here.
     """How often the corpus has `ngram`."""
     context_count: int
     """How often it has `context` before any word."""

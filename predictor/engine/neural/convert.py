@@ -120,7 +120,7 @@ def convert(original: Path, out: Path) -> None:
 
     value = helper.make_tensor_value_info
     caches = [f"{kind}{layer}" for layer in range(shape.layers) for kind in ("key", "value")]
-    cache_shape = [1, shape.cached_heads, "positions", shape.head_size]
+    cache_shape: list[int | str] = [1, shape.cached_heads, "positions", shape.head_size]
     inputs = [
         value("ids", TensorProto.INT64, [1, "new"]),
         value("wanted", TensorProto.INT64, ["answers"]),

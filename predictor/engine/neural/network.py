@@ -1,6 +1,7 @@
 """Running the converted model: tokens in, next-token probabilities out."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from predictor.engine.ngrams import Scores
+from predictor.tables import Ints
 
 GRAPH = "model.onnx"
 POSITIONS = 512
@@ -46,8 +48,10 @@ class Network:
     """One thread, and one key-value buffer that callers take turns with. Not thread-safe."""
 
     def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()
         self._shape = shape = Shape.read(folder)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -103,5 +107,5 @@ class Network:
         keys[:] = _halved(turned.view(np.uint32))
 
 
-def _halved(bits: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def _halved(bits: NDArray[np.uint32]) -> Ints:
     return (bits + 0x8000) >> 16

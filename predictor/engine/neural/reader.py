@@ -9,23 +9,20 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from predictor.engine.model import Model
-from predictor.engine.neural.blend import FirstTokens, Reading
+from predictor.engine.neural import priming
+from predictor.engine.neural.blend import Reading
+from predictor.engine.neural.first_tokens import FirstTokens
 from predictor.engine.neural.network import Cached, Network
 from predictor.engine.neural.weights import converted_model
 from predictor.engine.ngrams import Scores
 
-# Made-up lines in several registers. They show the network that a line is a whole short text.
-PROMPT = """\
-thanks for the follow! hope you're having a great day :)
-"""
-
-WINDOW = 128
+WINDOW = 96
 """Tokens of a user's text that are kept."""
-_SLIDE = 24  # dropped at once from a full window
+_STRAIGHT = str.maketrans("’‘“”", "''\"\"")
+_SLIDE = 16  # dropped at once from a full window
 _COLD_START = 64  # read when nothing that is cached fits the text
-_READINGS = 4  # kept besides the newest: the caret's must outlast those of a phrase
 MOST_CACHES = 44
-"""Over all users, at 3 MB each. The one unused for longest goes first."""
+"""Over all users, at 2.2 MB each. The one unused for longest goes first."""
 
 
 def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel":
@@ -35,6 +32,7 @@ def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel"
 
 @dataclass
 class _Window:
+    opening: str
     ids: list[int]
     cache: Cached
 
@@ -48,15 +46,21 @@ class NeuralModel:
         self.folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._network = Network(folder)
-        self._prompt = self.encode(PROMPT)
-        self._after_prompt = self._network.run(self._prompt, 0)[0]
+        prompt = self.encode(priming.PROMPT)
+        self._network.run(prompt, 0)
+        self._start = len(prompt) + 1
+        self._openings: dict[str, tuple[Cached, Scores]] = {}
+        for opening in (priming.CHAT, priming.PROSE):
+            after = self._network.run(self._tokenizer.encode(opening).ids, len(prompt))[0]
+            self._openings[opening] = self._network.empty_cache(1), after
+            self._network.save(self._openings[opening][0], len(prompt))
         self._first_tokens: WeakKeyDictionary[Model, FirstTokens] = WeakKeyDictionary()
         self._windows: OrderedDict[object, _Window] = OrderedDict()
         self._in_buffer: object = None
         self._lock = threading.Lock()
 
     def encode(self, text: str) -> list[int]:
-        text = text.encode(errors="replace").decode()  # A page can send half a surrogate pair.
+        text = text.translate(_STRAIGHT).encode(errors="replace").decode()
         return list(self._tokenizer.encode(text, encode_special_tokens=True).ids)
 
     def reader(self, model: Model) -> "Reader":
@@ -64,14 +68,15 @@ class NeuralModel:
             self._first_tokens[model] = FirstTokens(model, self._tokenizer)
         return Reader(self, self._first_tokens[model])
 
-    def next_token(self, user: object, text: str) -> Scores:
-        ids = self.encode(text)
+    def next_token(self, user: object, opening: str, ids: list[int]) -> Scores:
         if not ids:
-            return self._after_prompt
+            return self._openings[opening][1]
         with self._lock:
             window = self._windows.pop(user, None)
-            in_buffer = window is not None and self._in_buffer is user
-            window = window or _Window([], self._network.empty_cache(WINDOW))
+            if window is None or window.opening != opening:
+                window = _Window(opening, [], self._network.empty_cache(WINDOW))
+                self._in_buffer = None
+            in_buffer = self._in_buffer is user
             self._windows[user], self._in_buffer = window, user
             if len(self._windows) > MOST_CACHES:
                 self._windows.popitem(last=False)
@@ -81,7 +86,7 @@ class NeuralModel:
         self._windows.pop(user, None)
 
     def _follow(self, window: _Window, ids: list[int], in_buffer: bool) -> Scores:
-        network, cache, start = self._network, window.cache, len(self._prompt)
+        network, cache, start = self._network, window.cache, self._start
         ids, kept = _align(window.ids, ids)
         if len(ids) > WINDOW:
             dropped = len(ids) - WINDOW + _SLIDE
@@ -90,6 +95,7 @@ class NeuralModel:
             network.move_back(cache[:kept], dropped)
         window.ids = ids[:kept]
         if not in_buffer:
+            network.restore(self._openings[window.opening][0], start - 1)
             network.restore(cache[:kept], start)
         probabilities: Scores = network.run(ids[kept:], start + kept)[0]
         network.save(cache[kept : len(ids)], start + kept)
@@ -125,14 +131,22 @@ class Reader:
     def has_read(self, before: str) -> bool:
         return before in self._readings
 
-    def read(self, before: str) -> Reading:
-        """What the network expects after `before`, which ends where a word would begin."""
-        if (reading := self._readings.get(before)) is None:
-            # The space belongs to the next token.
-            probabilities = self.network.next_token(self._key, before.rstrip(" "))
-            reading = Reading(self._first_tokens, probabilities, spaced=before.endswith(" "))
-            self._readings = dict([*list(self._readings.items())[-_READINGS:], (before, reading)])
+    def read(self, before: str, *, ahead: bool = False) -> Reading:
+        """What the network expects after `before`, which ends where a word would begin.
+
+        Two readings are kept: the caret's, and the last one made `ahead` of it for a phrase.
+        """
+        reading = self._readings.get(before) or self._read(before)
+        if ahead:
+            self._readings = dict([*itertools.islice(self._readings.items(), 1), (before, reading)])
+        elif before not in self._readings:
+            self._readings = {before: reading}
         return reading
+
+    def _read(self, before: str) -> Reading:
+        ids = self.network.encode(before.rstrip(" "))  # The space belongs to the next token.
+        probabilities = self.network.next_token(self._key, priming.opening_for(before), ids)
+        return Reading(self._first_tokens, probabilities, len(ids), spaced=before.endswith(" "))
 
     def close(self) -> None:
         self._readings = {}
