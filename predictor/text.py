@@ -27,8 +27,9 @@ _ABBREVIATIONS = (
     "mr|mrs|ms|dr|prof|st|jr|sr|vs|etc|approx|dept|inc|corp|ltd|gov|sen|rep|rev|sgt|lt|capt|mt"
     "|ave|blvd|jan|feb|aug|sept|oct|nov|dec|bzw|usw|ggf|evtl|inkl|nr|vgl|esim|jne|ym|klo|ул|др|см"
 )
+# Matched against a chunk's end, backwards: that is one attempt, where a search would make many.
 _ABBREVIATION = re.compile(
-    rf"(?<![\w'])(?:(?i:{_ABBREVIATIONS})|[A-HJ-Z]|(?:[^\W\d_]{{1,2}}\.)+[^\W\d_])\.$"
+    rf"\.(?:(?i:{_ABBREVIATIONS[::-1]})|[A-HJ-Z]|[^\W\d_](?:\.[^\W\d_]{{1,2}})+)(?![\w'])"
 )
 _CLOSERS = frozenset("”“')]»«*")
 _ENDS = frozenset(".!?")
@@ -40,9 +41,11 @@ _WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})*")
 _PATH = r"(?:\S*[\w/=#-])?"
 _TOKEN = re.compile(
     rf"""
+      (?=[\w+-]{{1,64}}+[.:@])(?:  # one look rules out all three kinds of address
       (?P<url>(?i:[a-z]{{2,10}}+://|www\.){_PATH})
     | (?P<email>\w[\w.+-]{{0,63}}+@(?:[\w.-]*\w)?)
     | (?P<domain>(?:\w[\w-]{{0,63}}+\.){{1,4}}(?:com|org|net|edu|gov|io|ly|uk|de|fi|ru)\b{_PATH})
+      )
     | (?P<handle>@\w+)
     | (?P<face>[:;=]-?(?:[()]+|[DPp]\b)|<3+\b)
     | (?P<number>[^\W\d]*+\d\w*(?:[.,:/-]\d\w*|'s\b)*)
@@ -82,13 +85,24 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 def chunk_tokens(chunk: str) -> list[str]:
     """Tokenise text that holds no white space. `START` follows the end of a sentence."""
-    if chunk.isascii() and chunk.isalpha() and len(chunk) <= LONGEST_WORD:
-        return [chunk]
+    # Most distinct chunks are a word, bare or with one mark after it: spare them the pattern.
+    if chunk.isascii() and len(chunk) <= LONGEST_WORD:
+        if chunk.isalpha():
+            return [chunk]
+        if chunk[-1] in ",.!?;)" and (word := chunk[:-1]).isalpha() and word.lower() != "www":
+            return _mark_end([word, chunk[-1]], chunk)
+    return _match_tokens(chunk)
+
+
+def _match_tokens(chunk: str) -> list[str]:
     chunk = clean(chunk)
-    tokens = [_token(match) for match in _TOKEN.finditer(chunk)]
+    return _mark_end(list(map(_token, _TOKEN.finditer(chunk))), chunk)
+
+
+def _mark_end(tokens: list[str], chunk: str) -> list[str]:
     for token in reversed(tokens):
         if token not in _CLOSERS:
-            if token in _ENDS and not _ABBREVIATION.search(chunk[-16:]):
+            if token in _ENDS and not _ABBREVIATION.match(chunk[:-17:-1]):
                 tokens.append(START)
             break
     return tokens
@@ -105,6 +119,8 @@ def _token(match: re.Match[str]) -> str:
 
 def clean(chunk: str) -> str:
     """Compose accents, unify apostrophes, and drop what is invisible."""
+    if chunk.isascii() and chunk.isprintable() and "`" not in chunk:
+        return chunk
     return unicodedata.normalize("NFC", chunk.translate(_CLEAN))
 
 

@@ -85,6 +85,11 @@ def test_the_text_before_a_word_stays_put_while_it_is_typed():
     assert len({text.read_caret(long + "a" * n).before for n in range(65)}) == 1
 
 
+@given(st.from_regex(r"(www|Mr|I|[a-zA-Z]{1,3})[,.!?;)`:]{0,2}", fullmatch=True))
+def test_the_shortcut_for_plain_words_agrees_with_the_pattern(chunk):
+    assert text.chunk_tokens(chunk) == text._match_tokens(chunk)
+
+
 @given(st.text())
 def test_any_text_gives_tokens_without_spaces(line):
     assert all(token.split() == [token] for token in text.line_tokens(line))

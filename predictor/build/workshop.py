@@ -1,5 +1,6 @@
 """What every stage works with: threads, a progress bar and scratch space on disk."""
 
+import sys
 import tempfile
 import threading
 from collections import deque
@@ -62,6 +63,9 @@ class Workshop(ExitStack):
         self.budget = budget
         self._scratch = scratch
         self._progress = progress
+        # A thread back from NumPy would wait 5 ms for one that is tokenising, at every call.
+        self.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0002)
 
     def spill(self) -> Spill:
         spill = Spill(self._scratch)

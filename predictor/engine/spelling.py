@@ -23,6 +23,7 @@ _FAR_KEY = 0.0005
 # The more letters are typed with no suggestion taken, the likelier it is that one was wrong.
 _SUSPICION = (0, 0, 0, 0.3, 1, 6)
 _SHORT = 2  # Heads up to this long are few, and have the most branches: they are remembered.
+_NO_MARK = 255
 _AFTER_ALL = "\U0010ffff"
 _ACCENTS = re.compile("[\u0300-\u036f']")
 
@@ -46,8 +47,12 @@ class SpellingIndex:
         self._keys = [keys[n] for n in order]
         self._words = [words[n] for n in order]
         self._ids = ids[order]
+        # How many letters come before a word's first accent or apostrophe.
+        self._unmarked = np.full(len(keys), _NO_MARK, np.uint8)
         differs = map(operator.ne, self._keys, self._words)
-        self._marked = list(itertools.compress(itertools.count(), differs))
+        for place in itertools.compress(itertools.count(), differs):
+            same = map(operator.eq, self._words[place], self._keys[place])
+            self._unmarked[place] = [*same, False].index(False)
         self._near = _neighbours(keyboard)
         self._short_heads: dict[str, dict[str, tuple[int, int]]] = {}
 
@@ -55,14 +60,15 @@ class SpellingIndex:
         """Ids of the words that `typed` may begin, and the chance of typing it for each."""
         key = plain(typed)
         start, end = self._range(key)
-        # A mark that was typed is seldom a slip, so words without it come a long way behind.
-        chances = np.full(end - start, 1 if key == typed else _FAR_KEY, np.float32)
-        marked = self._marked
-        for place in marked[bisect_left(marked, start) : bisect_left(marked, end)]:
-            if self._words[place].startswith(typed):
-                chances[place - start] = 1
-            elif key == typed:
-                chances[place - start] = MARK_LEFT_OUT
+        unmarked = self._unmarked[start:end]
+        if key == typed:
+            chances = np.where(unmarked < len(key), np.float32(MARK_LEFT_OUT), np.float32(1))
+        else:
+            # A mark that was typed is seldom a slip, so words without it come a long way behind.
+            chances = np.full(end - start, _FAR_KEY, np.float32)
+            for place in np.flatnonzero(unmarked < len(typed)).tolist():
+                if self._words[start + place].startswith(typed):
+                    chances[place] = 1
         suspicion = _SUSPICION[min(len(key), len(_SUSPICION) - 1)]
         if not (slips and suspicion):
             return self._ids[start:end], chances
