@@ -120,7 +120,8 @@ class NGramModel:
     def backoff(self, matches: list[Match], size: int) -> Scores:
         """A rank for every word: the longest context that it followed, then its share of that."""
         ranks = np.zeros(size)
-        for length, match in enumerate(matches):
+        np.multiply(self.counts, 1 / (self._root.total + 1), out=ranks[: self.size])
+        for length, match in enumerate(matches[1:], 1):
             counts = match.table.count[match.rows]
             ranks[match.words] = length + counts / (match.total + 1)
         return ranks
