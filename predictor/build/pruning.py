@@ -149,8 +149,10 @@ def _lay_out(levels: list[Level]) -> list[Order]:
         claimed = smoothing.claimed(longer, grams) if longer else np.zeros(grams, int)
         orders.append(
             (
-                Contexts(*map(narrow, (level.context_word, sizes, children, pruned))),
-                Grams(*map(narrow, (gap, level.count, claimed))),
+                Contexts(
+                    narrow(level.context_word), narrow(sizes), narrow(children), narrow(pruned)
+                ),
+                Grams(narrow(gap), narrow(level.count), narrow(claimed)),
             )
         )
         shorter_starts = starts
