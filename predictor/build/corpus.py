@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from predictor import text
-from predictor.build.grouping import add_counts, tally
 from predictor.build.options import Options
 from predictor.build.sources import Block, Source
 from predictor.build.workshop import Spill, Spilled, Workshop
@@ -50,8 +49,8 @@ class Corpus:
     spill: Spill
     sizes: list[SourceSize]
     passages: list[Passage] = field(default_factory=list)
-    forms: list[str] = field(default_factory=list)
-    """Each distinct token as written. `passages` hold places in this list."""
+    forms: pa.Array = None
+    """Each distinct token as written. `passages` hold places in this array."""
     counts: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """How often each form is in each position: `PLAIN`, `OPENING` and `AFTER_NAME`."""
 
@@ -90,6 +89,7 @@ class _Tokenised(NamedTuple):
     block: Block
     words: int
     line_lengths: Ints
+    cells: Ints
     counts: Ints
 
 
@@ -113,31 +113,36 @@ def read_corpus(sources: list[Source], options: Options, workshop: Workshop) -> 
             block._replace(lines=[]),
             words,
             pc.utf8_length(lines).to_numpy(),
-            _count_by_position(tokens, tokeniser),
+            *np.unique_counts(_cells(tokens, tokeniser)),
         )
 
     jobs = ((n, block) for n, source in enumerate(sources) for block in source.blocks())
     starts = offsets(np.array([source.size for source in sources]), np.int64)
     open_line = 0
+    counts = np.zeros(0, np.int64)
     with workshop.bar("Reading", int(starts[-1])) as bar:
         for done in workshop.stream(tokenise, jobs):
             open_line = _measure(corpus.sizes[done.passage.source], done, open_line)
-            corpus.counts = add_counts(corpus.counts, done.counts)
+            if len(counts) < 3 * len(tokeniser.numbers):
+                counts = np.pad(counts, (0, 4 * len(tokeniser.numbers) - len(counts)))
+            counts[done.cells] += done.counts
             if done.passage.tokens.shape[0]:
                 corpus.passages.append(done.passage)
             bar.update(int(starts[done.passage.source]) + done.block.progress - bar.n)
-    corpus.forms = list(tokeniser.numbers)
-    corpus.counts = add_counts(corpus.counts, np.zeros((len(corpus.forms), 3), np.int64))
+    tokeniser.clear()
+    corpus.forms = pa.array(iter(tokeniser.numbers), pa.string(), size=len(tokeniser.numbers))
+    corpus.counts = counts[: 3 * len(corpus.forms)].reshape(-1, 3)
     return corpus
 
 
-def _count_by_position(tokens: Ints, tokeniser: _Tokeniser) -> Ints:
+def _cells(tokens: Ints, tokeniser: _Tokeniser) -> Ints:
+    """Each token's place in the flattened `Corpus.counts`."""
     is_name = tokeniser.where(text.may_be_name)
     opens = (tokens[:-1] == START_ID) | (tokens[:-1] == tokeniser.numbers["“"])
     cells = tokens * 3
     cells[1:] += opens * np.int8(OPENING)
     cells[2:] += (is_name.take(tokens[1:-1]) & ~opens[:-1]) * np.int8(AFTER_NAME)
-    return tally(cells, 3 * len(is_name)).reshape(-1, 3)
+    return cells
 
 
 def _chosen_lines(lines: list[bytes], options: Options) -> NDArray[np.bool_]:

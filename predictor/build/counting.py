@@ -18,7 +18,7 @@ from predictor.build.corpus import Passage
 from predictor.build.grouping import Bins, group, tally
 from predictor.build.words import Words
 from predictor.build.workshop import Workshop
-from predictor.tables import Ints
+from predictor.tables import Ints, narrow
 from predictor.text import LINE_ID, UNKNOWN_ID
 
 
@@ -75,8 +75,14 @@ class Shards:
         self.bins.add(sliding_window_view(padded, self._order), targets, bins)
 
     def count(self, shard: range, keep_singletons: bool) -> Counted:
-        parts = [_count(*self.bins.read(n, self._most_rows), keep_singletons) for n in shard]
-        return parts[0] if len(parts) == 1 else _merge(parts)
+        counted = []
+        for number in shard:
+            # Bins cannot part the rows of one pair of words, such as a full stop and `START`.
+            parts = self.bins.size(number) // (2 * self._most_rows) + 1
+            for part in range(parts):
+                rows = self.bins.read(number, self._most_rows, part, parts)
+                counted.append(_count(*rows, keep_singletons, all_contexts=parts > 1))
+        return counted[0] if len(counted) == 1 else _merge(counted)
 
 
 def predicted(words: Words) -> NDArray[np.bool_]:
@@ -100,7 +106,10 @@ def _plan(rows: Ints, bin_rows: int) -> tuple[Ints, Ints]:
     return (np.cumsum(opens * spread) - spread).astype(np.int32), spread.astype(np.int32)
 
 
-def _count(columns: Ints, weights: Ints | None, keep_singletons: bool) -> Counted:
+def _count(
+    columns: Ints, weights: Ints | None, keep_singletons: bool, all_contexts: bool
+) -> Counted:
+    """`all_contexts` keeps the totals of contexts whose n-grams may be in other rows than these."""
     *history, word = columns
     for later, earlier in itertools.pairwise(reversed(history)):
         earlier[later == LINE_ID] = LINE_ID  # A context never reaches into the line before.
@@ -129,19 +138,20 @@ def _count(columns: Ints, weights: Ints | None, keep_singletons: bool) -> Counte
         for level in levels
     ]
     return Counted(
-        select(levels, kept),
-        [counts.take(rows) for counts, rows in zip(continuations, kept, strict=True)],
+        select(levels, kept, all_contexts),
+        [narrow(counts.take(rows)) for counts, rows in zip(continuations, kept, strict=True)],
         np.array([len(level.count) - len(rows) for level, rows in zip(levels, kept, strict=True)]),
     )
 
 
-def select(levels: list[Level], kept: Sequence[Ints]) -> list[Level]:
+def select(levels: list[Level], kept: Sequence[Ints], all_contexts: bool = False) -> list[Level]:
     """Keep these rows of each level, and the contexts that they need. Suffixes must be kept too."""
     selected: list[Level] = []
     new_context = new_gram = None
     for level, rows in zip(levels, kept, strict=True):
         context = level.context.take(rows)
-        contexts = context.compress(np.diff(context, prepend=-1) > 0)
+        needed = context.compress(np.diff(context, prepend=-1) > 0)
+        contexts: Ints = np.arange(len(level.context_word)) if all_contexts else needed
         parent, suffix = level.context_parent.take(contexts), level.suffix.take(rows)
         if new_context is not None and new_gram is not None:
             parent, suffix = new_context.take(parent), new_gram.take(suffix)
@@ -191,6 +201,7 @@ def _merge(parts: list[Counted]) -> Counted:
             )
         )
         continuations.append(grams.total(_joined([part.continuations[depth] for part in parts])))
+    levels = select(levels, [np.arange(len(level.count)) for level in levels])
     return Counted(levels, continuations, np.sum([part.singletons for part in parts], axis=0))
 
 

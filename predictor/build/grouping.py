@@ -23,13 +23,6 @@ def tally(ids: Ints, size: int, weights: Ints | None = None) -> Ints:
     return np.bincount(ids, weights, size).astype(np.int64, copy=False)
 
 
-def add_counts(one: Ints, other: Ints) -> Ints:
-    """Add tallies of different lengths, in place in the longer."""
-    shorter, longer = sorted((one, other), key=len)
-    longer[: len(shorter)] += shorter
-    return longer
-
-
 def group(major: Ints, minor: Ints) -> Groups:
     """Group rows by two columns. Pass `of_row` back in as `major` to group by a third."""
     rows = len(major)
@@ -78,11 +71,16 @@ class Bins:
         spilled = self._spill.put(dealt)
         self._batches.append((spilled.offset, offsets(tally(bin_of_chosen, self._bins))))
 
-    def read(self, number: int, most_rows: int) -> tuple[Ints, Ints | None]:
+    def size(self, number: int) -> int:
+        return sum(int(starts[number + 1] - starts[number]) for _, starts in self._batches)
+
+    def read(
+        self, number: int, most_rows: int, part: int = 0, parts: int = 1
+    ) -> tuple[Ints, Ints | None]:
         """A bin's columns, and how often each row occurs (None: once).
 
         Past `most_rows`, equal rows are merged as they come: a bin grows that large only when
-        one phrase is repeated millions of times.
+        one phrase is repeated millions of times. `parts` splits it by its last column.
         """
         rows: Ints = np.empty((0, self._width), np.int32)
         weights: Ints | None = None
@@ -91,9 +89,10 @@ class Bins:
         for offset, starts in self._batches:
             start, end = int(starts[number]), int(starts[number + 1])
             if end > start:
-                fresh.append(np.empty((end - start, self._width), np.int32))
-                self._spill.read_into(fresh[-1], offset + start * self._width * 4)
-                waiting += end - start
+                batch = np.empty((end - start, self._width), np.int32)
+                self._spill.read_into(batch, offset + start * self._width * 4)
+                fresh.append(batch if parts == 1 else batch[batch[:, -1] % parts == part])
+                waiting += len(fresh[-1])
             if waiting > most_rows:
                 rows, weights = _merge_equal(*_append(rows, weights, fresh))
                 fresh, waiting = [], 0

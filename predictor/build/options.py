@@ -9,8 +9,8 @@ from predictor.errors import NextwordError
 _LEAST_MEMORY_MB = 700
 _SHARED_MB = 500  # libraries, the word list and the finished tables
 _WORKER_MB = 200
-_BYTES_A_ROW = 200  # temporaries while a bin is counted
-_BYTES_A_CHUNK = 1000  # about 150 in the cache itself, which so gets a sixth of the budget
+_BYTES_A_ROW = 400  # temporaries while a bin is counted
+_BYTES_A_CHUNK = 1000  # about 200 in the cache itself, which so gets a fifth of the budget
 
 
 @dataclass(frozen=True)

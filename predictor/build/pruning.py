@@ -139,7 +139,8 @@ def _lay_out(levels: list[Level]) -> list[Order]:
         contexts, grams = len(level.context_word), len(level.count)
         sizes = tally(level.context, contexts)
         starts = offsets(sizes)
-        gap = np.diff(level.suffix.astype(np.int32), prepend=0)
+        suffix: Ints = level.suffix.astype(np.int32)
+        gap = np.diff(suffix, prepend=0)
         gap[starts[:-1]] = level.suffix[starts[:-1]] - shorter_starts[level.context_parent]
         kept = tally(level.context, contexts, level.count)
         pruned: Ints = np.subtract(level.context_total, kept, dtype=np.int64)

@@ -12,7 +12,7 @@ from predictor import text
 from predictor.build.corpus import Passage, SourceSize
 from predictor.build.grouping import tally
 from predictor.build.phrases import LONGEST, PhraseCounter, spectrum
-from predictor.build.words import Words
+from predictor.build.words import Words, strings
 from predictor.build.workshop import Workshop
 from predictor.languages import Language
 from predictor.tables import Ints, Json
@@ -29,7 +29,7 @@ def gather_statistics(words: Words, language: Language, workshop: Workshop) -> J
     phrases = PhraseCounter(words, word_sets, len(sizes), workshop)
     id_if_word = np.arange(len(survived), dtype=np.int32) * words.is_word
 
-    def survey(passage: Passage) -> tuple[int, Ints, Ints, dict[int, int]]:
+    def survey(passage: Passage) -> tuple[int, Ints, Ints, Ints, dict[int, int]]:
         ids = words.ids(passage)
         source = source_of_file[passage.source]
         word_ids = id_if_word.take(ids)
@@ -37,17 +37,17 @@ def gather_statistics(words: Words, language: Language, workshop: Workshop) -> J
         line_starts = np.flatnonzero(ids == text.LINE_ID)
         line_survived = tally(np.maximum.reduceat(survived.take(ids), line_starts), len(_STEPS) + 1)
         lengths = spectrum(np.add.reduceat(word_ids > 0, line_starts, dtype=np.int32))
-        return source, tally(ids, 0), line_survived, lengths
+        return source, *np.unique_counts(ids), line_survived, lengths
 
     # A row a source, and a last one for all of them.
     counts = np.zeros((len(sizes) + 1, len(survived)), np.int64)
     lines = np.zeros((len(sizes) + 1, len(_STEPS) + 1), np.int64)
     line_lengths: list[Counter[int]] = [Counter() for _ in counts]
-    for source, tokens, line_survived, lengths in workshop.run(
+    for source, ids, times, line_survived, lengths in workshop.run(
         "Surveying", survey, words.corpus.passages
     ):
         for row in (source, -1):
-            counts[row, : len(tokens)] += tokens
+            counts[row, ids] += times
             lines[row] += line_survived
             line_lengths[row].update(lengths)
     phrases.count()
@@ -104,14 +104,11 @@ def _steps_survived(words: Words, language: Language) -> Ints:
     survived = np.where(words.is_word, 5, 2).astype(np.uint8)
     stop_words = pa.array(language.stop_words, pa.string())
     survived[pc.is_in(words.spelling, stop_words).to_numpy(zero_copy_only=False)] = 4
-    survived[_profane(words.spelling, language) & words.is_word] = 3
+    survived[
+        np.fromiter(map(language.is_profane, strings(words.spelling)), bool) & words.is_word
+    ] = 3
     survived[: len(text.RESERVED)] = list(map(text.is_predicted, text.RESERVED))
     return survived
-
-
-def _profane(spelling: pa.Array, language: Language) -> NDArray[np.bool_]:
-    batches = (spelling[n : n + 65_536].to_pylist() for n in range(0, len(spelling), 65_536))
-    return np.fromiter((language.is_profane(w) for batch in batches for w in batch), bool)
 
 
 def _distinctive(

@@ -1,6 +1,7 @@
 """Stage 2: fold forms into words, rank them, and choose the vocabulary."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,8 @@ from predictor.build.corpus import AFTER_NAME, OPENING, PLAIN, Corpus, Passage
 from predictor.build.grouping import tally
 from predictor.build.spelling import find_misspellings
 from predictor.tables import Ints, Vocabulary
+
+_BATCH = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,17 @@ class Words:
         return Vocabulary(words, forms, self.capital_after_name[: end[0]], misspelt)
 
 
+def strings(array: pa.Array) -> Iterator[str]:
+    """A batch at a time: as Python objects, strings take five times the memory."""
+    for start in range(0, len(array), _BATCH):
+        yield from array[start : start + _BATCH].to_pylist()
+
+
 def rank_words(corpus: Corpus) -> Words:
-    forms = pa.array(corpus.forms, pa.string())
-    is_word = np.fromiter(map(text.is_word, corpus.forms), bool, len(forms))
-    encoded = pa.array(
-        map(text.fold, corpus.forms), pa.string(), size=len(forms)
-    ).dictionary_encode()
-    corpus.forms.clear()
+    forms = corpus.forms
+    is_word = np.fromiter(map(text.is_word, strings(forms)), bool, len(forms))
+    folded = map(text.fold, strings(forms))
+    encoded = pa.array(folded, pa.string(), size=len(forms)).dictionary_encode()
     word_of_form, spelling = encoded.indices.to_numpy(), encoded.dictionary
     counts = tally(word_of_form, len(spelling), corpus.counts.sum(axis=1))
 
@@ -72,7 +79,7 @@ def rank_words(corpus: Corpus) -> Words:
     only_opens = plain[usual] + after_name[usual] == 0
     capital_in_name = pc.equal(forms.take(in_name), capitalised).to_numpy(zero_copy_only=False)
     return Words(
-        corpus,
+        replace(corpus, forms=None, counts=np.zeros((0, 3), np.int64)),
         spelling,
         pc.if_else(pc.and_(only_opens, pc.equal(usual_form, capitalised)), spelling, usual_form),
         capital_in_name & ~only_opens,

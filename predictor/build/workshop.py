@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from tqdm import tqdm
 
@@ -73,6 +74,7 @@ class Workshop(ExitStack):
         return spill
 
     def bar(self, stage: str, total: int) -> "tqdm[Any]":
+        pa.default_memory_pool().release_unused()  # Arrow would keep the last stage's memory.
         shape = "{desc:<22}{percentage:3.0f}%|{bar:30}| {elapsed}"
         return tqdm(
             desc=stage, total=total, bar_format=shape, mininterval=0.5, disable=not self._progress

@@ -11,6 +11,7 @@ from predictor.engine import casing, personal
 from predictor.engine.habits import Habits
 from predictor.engine.ngrams import Scores
 from predictor.engine.spelling import MARK_LEFT_OUT, SpellingIndex
+from predictor.tables import Ints
 from predictor.text import LINE_ID, START_ID, UNKNOWN_ID
 
 NEURAL, KNESER_NEY, BACKOFF = "neural", "kneser-ney", "backoff"
@@ -46,7 +47,7 @@ class Forecast:
         ngrams = lexicon.model.ngrams
         self.matches = ngrams.matches(self.history)
         self._boosts: list[personal.Boost] = []
-        self._neural: Scores | None = None
+        self._neural_shares: Ints | None = None
         if method == BACKOFF:
             self.scores, self.factor = ngrams.backoff(self.matches, lexicon.size), 1.0
             return
@@ -56,9 +57,12 @@ class Forecast:
         if blend:
             neural, weight = blend(self.scores * self.factor, self.opens_sentence)
             self.factor *= 1 - weight
-            self._neural = neural * (weight / self.factor)
-            self.scores += self._neural
+            neural *= weight / self.factor
+            self.scores += neural
         self._mix_in(self._habits.sample.evidence(history))
+        if blend:
+            # Every connected typist holds a forecast, so what only explains it is kept small.
+            self._neural_shares = (neural / (self.scores + 1e-30) * 255).astype(np.uint8)
 
     def _mix_in(self, evidence: list[personal.Evidence]) -> None:
         if evidence:
@@ -121,7 +125,7 @@ class Forecast:
         """Each layer only ever adds to the scores, so its part is what it added."""
         score = self.scores.item(word)
         own = sum([boost.of(word) for boost in self._boosts]) / score
-        neural = 0.0 if self._neural is None else self._neural.item(word) / score
+        neural = 0.0 if self._neural_shares is None else self._neural_shares.item(word) / 255
         return {"tables": max(0.0, 1 - own - neural), "personal": own, "neural": neural}
 
     def times_used(self, word: int) -> int:
