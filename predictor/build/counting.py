@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from predictor import text
 from predictor.build.corpus import Passage
-from predictor.build.grouping import Bins, group, tally
+from predictor.build.grouping import Bins, Groups, group, tally
 from predictor.build.words import Words
 from predictor.build.workshop import Workshop
 from predictor.tables import Ints, narrow
@@ -161,10 +161,10 @@ def select(levels: list[Level], kept: Sequence[Ints], all_contexts: bool = False
             Level(
                 parent,
                 level.context_word.take(contexts),
-                level.context_total.take(contexts),
+                narrow(level.context_total.take(contexts)),
                 new_context.take(context),
                 suffix,
-                level.count.take(rows),
+                narrow(level.count.take(rows)),
             )
         )
     return selected
@@ -177,31 +177,33 @@ def _renumber(kept: Ints, size: int) -> Ints:
 
 
 def _merge(parts: list[Counted]) -> Counted:
-    """Add up the bins of a shard."""
+    """Add up the bins of a shard, using them up. Memory peaks here, so columns stay narrow."""
     levels, continuations = [], []
     new_contexts: list[Ints] = []
     new_grams: list[Ints] = []
-    for depth, same in enumerate(zip(*(part.levels for part in parts), strict=True)):
+    while parts[0].levels:
+        same = [part.levels.pop(0) for part in parts]
         parent = _joined([level.context_parent for level in same], new_contexts)
         word = _joined([level.context_word for level in same])
-        contexts = group(parent, word)
+        contexts = Groups(*map(narrow, group(parent, word)))
         new_contexts = _split(contexts.of_row, [len(level.context_word) for level in same])
         context = _joined([level.context for level in same], new_contexts)
         suffix = _joined([level.suffix for level in same], new_grams)
-        grams = group(context, suffix)
+        grams = Groups(*map(narrow, group(context, suffix)))
         new_grams = _split(grams.of_row, [len(level.count) for level in same])
         levels.append(
             Level(
                 parent[contexts.first_row],
                 word[contexts.first_row],
-                contexts.total(_joined([level.context_total for level in same])),
+                narrow(contexts.total(_joined([level.context_total for level in same]))),
                 context[grams.first_row],
                 suffix[grams.first_row],
-                grams.total(_joined([level.count for level in same])),
+                narrow(grams.total(_joined([level.count for level in same]))),
             )
         )
-        continuations.append(grams.total(_joined([part.continuations[depth] for part in parts])))
-    levels = select(levels, [np.arange(len(level.count)) for level in levels])
+        seen_before = _joined([part.continuations.pop(0) for part in parts])
+        continuations.append(narrow(grams.total(seen_before)))
+    levels = select(levels, [np.arange(len(level.count), dtype=np.int32) for level in levels])
     return Counted(levels, continuations, np.sum([part.singletons for part in parts], axis=0))
 
 

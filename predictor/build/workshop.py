@@ -74,7 +74,9 @@ class Workshop(ExitStack):
         return spill
 
     def bar(self, stage: str, total: int) -> "tqdm[Any]":
-        pa.default_memory_pool().release_unused()  # Arrow would keep the last stage's memory.
+        # Arrow's allocator and the system's would both keep the last stage's memory.
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
         shape = "{desc:<22}{percentage:3.0f}%|{bar:30}| {elapsed}"
         return tqdm(
             desc=stage, total=total, bar_format=shape, mininterval=0.5, disable=not self._progress
