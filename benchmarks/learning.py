@@ -5,7 +5,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.measure import print_table
-from benchmarks.samples import first_lines, keys_saved, paragraphs, python_manual
+from benchmarks.samples import dev_lines, keys_saved, paragraphs, python_manual
 from predictor import Predictor
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     texts = {"Python manual": python_manual()}
     texts |= {file.name: paragraphs(file.read_text("utf-8")) for file in args.long}
     if not args.neural:
-        texts |= {f"dev {f.stem}": first_lines(f, 10_000) for f in sorted(args.dev.glob("*.txt"))}
+        texts |= {f"dev {f.stem}": dev_lines(f, 10_000) for f in sorted(args.dev.glob("*.txt"))}
     shared = Predictor.load("en", neural=args.neural)
     rows = []
     for name, whole in texts.items():

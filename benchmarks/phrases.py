@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.measure import print_table
-from benchmarks.samples import comparable, dev_lines
+from benchmarks.samples import dev_lines
 from predictor import Predictor
-from predictor.evaluate.replay import TARGET
+from predictor.evaluate.replay import TARGET, comparable
 
 
 def is_right(phrase: str, rest: str) -> bool:

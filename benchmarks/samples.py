@@ -5,23 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from predictor import Predictor, text
-from predictor.evaluate.replay import TARGET, replay
+from predictor import Predictor
+from predictor.build.sources import find_sources
+from predictor.evaluate.replay import TARGET, place_among, replay
+from predictor.evaluate.run import first_lines
 
 
-def first_lines(file: Path, words: int) -> list[str]:
-    """Whole lines, until `words` words have been seen."""
-    lines = []
-    for line in text.lines(file.read_text("utf-8")):
-        if words <= 0:
-            break
-        lines.append(line)
-        words -= len(TARGET.findall(line))
-    return lines
-
-
-def dev_lines(folder: Path, words: int) -> list[str]:
-    return [line for file in sorted(folder.glob("*.txt")) for line in first_lines(file, words)]
+def dev_lines(path: Path, words: int) -> list[str]:
+    """About the first `words` words of a file, or of each file in a folder."""
+    return [line for file in find_sources([path]) for line in first_lines(file.lines(), words)]
 
 
 def targets(lines: list[str]) -> Iterator[tuple[str, str]]:
@@ -60,9 +52,4 @@ def keys_saved(predictor: Predictor, lines: list[str], *, learn: bool = False) -
 
 
 def is_offered(predictor: Predictor, before: str, word: str) -> bool:
-    offered = (suggestion.word for suggestion in predictor.suggest(before))
-    return comparable(word) in map(comparable, offered)
-
-
-def comparable(word: str) -> str:
-    return text.fold(text.clean(word))
+    return place_among(word, predictor.suggest(before)) is not None

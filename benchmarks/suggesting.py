@@ -15,9 +15,8 @@ from pathlib import Path
 from benchmarks import corpora, peers
 from benchmarks.building import build_nextword
 from benchmarks.measure import percentiles, print_table
+from benchmarks.samples import dev_lines, targets
 from predictor import Predictor
-from predictor.build.sources import find_sources
-from predictor.evaluate.replay import TARGET
 
 Suggest = Callable[[str], list[str]]
 Case = tuple[str, str]  # the text before a word, and the word
@@ -25,10 +24,8 @@ WARM_UP = 20
 
 
 def draw_cases(dev: Path, count: int) -> list[Case]:
-    lines = [line for source in find_sources([dev]) for line in source.lines()]
-    words = [word for line in lines for word in TARGET.finditer(line)]
-    drawn = random.Random(0).sample(words, min(count, len(words)))
-    return [(word.string[: word.start()], word[0]) for word in drawn]
+    cases = list(targets(dev_lines(dev, 10**6)))
+    return random.Random(0).sample(cases, min(count, len(cases)))
 
 
 def contenders(corpus: Path, size: str, work: Path, with_presage: bool) -> dict[str, Suggest]:

@@ -3,6 +3,6 @@
 from predictor.engine.predictor import Predictor
 from predictor.engine.suggestions import Suggestion
 from predictor.errors import NextwordError
-from predictor.tables import frequency_table
+from predictor.frequencies import frequency_table
 
 __all__ = ["NextwordError", "Predictor", "Suggestion", "frequency_table"]

@@ -18,7 +18,10 @@ from predictor.errors import NextwordError
 
 PACKAGE = Path(__file__).resolve().parent
 NOT_FOR_SERVING = ("build", "bundle.py", "cli.py", "__main__.py", "models", "__pycache__", ".*")
-SERVING_NEEDS = ("numpy", "platformdirs", "plotly", "psutil", "pyarrow", "shiny", "webencodings")
+SERVING_NEEDS = (
+    *("htmltools", "numpy", "orjson", "platformdirs", "plotly", "psutil", "pyarrow", "shiny"),
+    *("starlette", "uvicorn", "webencodings"),
+)
 NEURAL_NEEDS = ("filelock", "onnxruntime", "tokenizers")
 
 # Whatever else is in the folder, such as .git or rsconnect's record of a deployment, is left alone.

@@ -12,10 +12,10 @@ from typing import Any, NoReturn
 
 from predictor import Predictor
 from predictor.decoding import decode_stream
-from predictor.engine.forecast import BACKOFF, KNESER_NEY, NEURAL
+from predictor.engine.methods import METHODS, NEURAL
 from predictor.errors import NextwordError
+from predictor.text import printable
 
-_METHODS = (NEURAL, KNESER_NEY, BACKOFF)
 _MODEL_HELP = "a shipped model (en, de, fi) or a model's folder"
 
 
@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (NextwordError, OSError) as error:
-        print(f"nextword: {_printable(str(error))}", file=sys.stderr)
+        print(f"nextword: {printable(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("nextword: interrupted.", file=sys.stderr)
@@ -79,7 +79,7 @@ def _build(args: argparse.Namespace) -> None:
     print(f"Built {args.out}: {sum(manifest['ngrams']):,} n-grams in {size / 1e6:.1f} MB, from")
     print(f"{'bytes':>15}{'lines':>13}{'words':>15}  file")
     for source in manifest["sources"]:
-        name = _printable(source["name"])
+        name = printable(source["name"])
         print(f"{source['bytes']:>15,}{source['lines']:>13,}{source['words']:>15,}  {name}")
 
 
@@ -107,11 +107,6 @@ def _bundle(args: argparse.Namespace) -> None:
     print(f"Wrote {args.folder}. Deploy it with `rsconnect deploy shiny` and that folder.")
 
 
-def _printable(message: str) -> str:
-    """File names can hold line ends and terminal escapes."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
-
-
 def _megabytes(size: str) -> float:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([MG]?)i?B?", size, re.IGNORECASE)
     if not match:
@@ -121,7 +116,7 @@ def _megabytes(size: str) -> float:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {_printable(message)}. See `{self.prog} --help`.\n")
+        self.exit(2, f"{self.prog}: {printable(message)}. See `{self.prog} --help`.\n")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -145,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
     add("text", nargs="*", help="text before the caret (default: each line of standard input)")
     add("-k", type=int, default=3, help="how many words (default: 3)")
     add("--model", default="en", help=_MODEL_HELP)
-    add("--method", choices=_METHODS, help="how to score (default: the best that is loaded)")
+    add("--method", choices=METHODS, help="how to score (default: the best that is loaded)")
     add("--neural", action="store_true", help="add the neural layer, fetching it if need be")
     add("--learned", type=Path, metavar="FILE", help='words exported from "My words"')
     add("--allow-profanity", action="store_true", help="turn the filter off")
@@ -174,7 +169,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_evaluate, "Measure a model on text.", "nextword evaluate unseen.txt")
     add("texts", nargs="+", metavar="TEXT", help="files, folders or archives, as for build")
     add("--model", default="en", help=_MODEL_HELP)
-    add("--method", choices=_METHODS, action="append", default=[], help="repeatable (default: all)")
+    add("--method", choices=METHODS, action="append", default=[], help="repeatable (default: all)")
     add("--neural", action="store_true", help="measure the neural layer too")
     add("--words", type=int, metavar="N", help="words to score from each file (default: 10000)")
     add("--holdout", action="store_true", help="score only the lines that the build left out")

@@ -1,34 +1,31 @@
 """The model's files: their only reader and writer. docs/model-format.md describes them."""
 
 import gzip
-import itertools
 import json
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
+from predictor.arrays import Ints, Mask, narrow
 from predictor.errors import NextwordError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from predictor.saving import PARTIAL, write_whole
 
 FORMAT, VERSION = "nextword-model", 1
 MANIFEST, EVALUATION = "manifest.json", "evaluation.json"
 _STATISTICS = "statistics.json.gz"
-_OUR_FILE = re.compile(r"(vocabulary|statistics|manifest|\d-grams|\d-contexts)\.[0-9a-f]{8}\..+")
+_OUR_FILE = re.compile(
+    rf"(vocabulary|statistics|\d-grams|\d-contexts)\.[0-9a-f]{{8}}\..+|{PARTIAL}"
+)
 _REBUILD = "restore it, or build it again with `nextword build`."
 
-Ints = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
 Json = dict[str, Any]
 _Table = TypeVar("_Table", "Contexts", "Grams")
 
@@ -138,46 +135,6 @@ def read_statistics(folder: Path) -> Json:
     return statistics
 
 
-def frequency_table(model: str | os.PathLike[str], n: int) -> "pd.DataFrame":
-    """A model's n-grams, most frequent first, in columns `word1` to `word<n>` and `count`."""
-    import pandas as pd
-
-    folder = locate(model)
-    manifest = read_manifest(folder)
-    if not 1 <= n <= len(manifest["ngrams"]):
-        raise NextwordError(f"This model has 1- to {len(manifest['ngrams'])}-grams, not {n}-grams.")
-    words = read_vocabulary(folder, manifest).words
-    *_, (ids, counts) = _spell_out([read_order(folder, manifest, k + 1) for k in range(n)])
-    rows = np.argsort(-counts.astype(np.int64), kind="stable")[: np.count_nonzero(counts)]
-    columns = {
-        f"word{place}": pd.Categorical.from_codes(column[rows], words)
-        for place, column in enumerate(ids, 1)
-    }
-    return pd.DataFrame(columns | {"count": counts[rows].astype(np.int64)})
-
-
-def _spell_out(orders: list[Order]) -> Iterator[tuple[list[Ints], Ints]]:
-    """For each order, the word ids of its n-grams (a column a word) and their counts."""
-    context_words: list[Ints] = []
-    last: Ints = np.arange(len(orders[0][1].count))
-    yield [last], orders[0][1].count
-    for (shorter, _), (contexts, grams) in itertools.pairwise(orders):
-        parent = np.repeat(np.arange(len(shorter.longer)), shorter.longer)
-        context = np.repeat(np.arange(len(contexts.grams)), contexts.grams)
-        context_words = [contexts.word, *(column[parent] for column in context_words)]
-        total = offsets(grams.gap, np.int64)
-        place = total[1:] - total[offsets(contexts.grams)[context]]
-        last = last[offsets(shorter.grams)[parent[context]] + place]
-        yield [*(column[context] for column in context_words), last], grams.count
-
-
-def offsets(sizes: Ints, dtype: type[np.integer[Any]] = np.int32) -> Ints:
-    """Where each run of these sizes starts, and where the last one ends."""
-    starts = np.zeros(len(sizes) + 1, dtype)
-    np.cumsum(sizes, dtype=dtype, out=starts[1:])
-    return starts
-
-
 def _open(folder: Path, manifest: Json, name: str) -> pq.ParquetFile:
     return pq.ParquetFile(pa.BufferReader(_read_file(folder, manifest, name)))
 
@@ -234,11 +191,6 @@ def encode_statistics(statistics: Json) -> dict[str, bytes]:
     return {_STATISTICS: gzip.compress(json.dumps(statistics).encode(), mtime=0)}
 
 
-def narrow(values: Ints) -> Ints:
-    """The same numbers in the smallest unsigned type that holds them."""
-    return values.astype(np.min_scalar_type(values.max(initial=0)), copy=False)
-
-
 def _parquet(columns: Mapping[str, Any], encoding: str | dict[str, str], level: int) -> bytes:
     table = pa.table(columns)
     schema = pa.schema([field.with_nullable(False) for field in table.schema])
@@ -290,16 +242,6 @@ def write_model(folder: Path, description: Json, files: Mapping[str, bytes]) -> 
         if _OUR_FILE.fullmatch(path.name) and path.name not in names.values():
             path.unlink()
     return manifest
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Put a file in a model's folder in one step."""
-    partial = path.with_name(f"manifest.{os.getpid():08x}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def _stamped(name: str, content: bytes) -> str:

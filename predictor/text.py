@@ -171,6 +171,11 @@ def fold(word: str) -> str:
     return word.lower()
 
 
+def printable(message: str) -> str:
+    """For the console: file names can hold line ends and terminal escapes."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+
+
 def word_at(before: str, after: str = "") -> tuple[str, str]:
     """The parts of the word on each side of the caret. Quotation marks are no part of it."""
     typed = _leading_word_part(before[: -LONGEST_WORD - 2 : -1])[::-1].lstrip(_APOSTROPHES)

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from predictor import Predictor, tables
+from predictor import Predictor, frequency_table, tables
 from predictor.build.smoothing import discounts
 from predictor.engine.model import Model
 
@@ -105,7 +105,7 @@ def test_backoff_takes_the_longest_context_then_shorter_ones(model_of):
 
 def test_pruning_keeps_each_contexts_most_frequent_word(model_of, random_text, naive_counts):
     written = random_text(2, words=60_000)
-    kept = tables.frequency_table(model_of(written, max_mb=0.05), 3)
+    kept = frequency_table(model_of(written, max_mb=0.05), 3)
     most = Counter()
     for gram, count in naive_counts(written, 3).items():
         most[gram[:-1]] = max(most[gram[:-1]], count)

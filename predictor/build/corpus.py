@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,19 +10,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from predictor import text
+from predictor.arrays import Ints, Mask, offsets
 from predictor.build.options import Options
 from predictor.build.sources import Block, Source
 from predictor.build.workshop import Spill, Spilled, Workshop
 from predictor.languages import load_language
-from predictor.tables import Ints, Mask, offsets
+from predictor.packing import LINE_OPENING, PackedChunks
 from predictor.text import LINE_ID, START_ID
 
 PLAIN, OPENING, AFTER_NAME = range(3)
 """A capital says nothing where it opens a sentence, and less than usual after a name."""
-_LINE_OPENING = array("i", [LINE_ID, START_ID]).tobytes()
 
 
 @dataclass
@@ -55,20 +53,17 @@ class Corpus:
     """How often each form is in each position: `PLAIN`, `OPENING` and `AFTER_NAME`."""
 
 
-class _Tokeniser(dict[str, bytes]):
-    """Chunk -> the packed numbers of its tokens, worked out when first asked for."""
+class _Tokeniser(PackedChunks):
+    """Numbers each form in the order first met."""
 
     def __init__(self, capacity: int) -> None:
-        self.numbers = {token: number for number, token in enumerate([*text.RESERVED, "“"])}
+        self.numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        self.id = self.numbers.__getitem__
+        for token in (*text.RESERVED, "“"):
+            self.id(token)
         self._capacity = capacity
         self._passed: defaultdict[object, bytearray] = defaultdict(bytearray)
         self._lock = threading.Lock()
-
-    def __missing__(self, chunk: str) -> bytes:
-        numbers = self.numbers
-        tokens = [numbers.setdefault(token, len(numbers)) for token in text.chunk_tokens(chunk)]
-        packed = self[chunk] = array("i", tokens).tobytes()
-        return packed
 
     def pack(self, chunks: list[str]) -> list[bytes]:
         with self._lock:
@@ -145,7 +140,7 @@ def _cells(tokens: Ints, tokeniser: _Tokeniser) -> Ints:
     return cells
 
 
-def _chosen_lines(lines: list[bytes], options: Options) -> NDArray[np.bool_]:
+def _chosen_lines(lines: list[bytes], options: Options) -> Mask:
     """Lines are sampled by content too, so neither their order nor their file matters."""
     chosen = np.ones(len(lines), bool)
     if options.sample < 1 or options.holdout:
@@ -158,9 +153,7 @@ def _chosen_lines(lines: list[bytes], options: Options) -> NDArray[np.bool_]:
     return chosen
 
 
-def _tokenise_lines(
-    lines: pa.Array, chosen: NDArray[np.bool_], tokeniser: _Tokeniser
-) -> tuple[Ints, int]:
+def _tokenise_lines(lines: pa.Array, chosen: Mask, tokeniser: _Tokeniser) -> tuple[Ints, int]:
     """The tokens of the chosen lines, and the number of words in all of them."""
     lines = pc.utf8_trim_whitespace(lines)
     filled = pc.binary_length(lines).to_numpy() > 0
@@ -170,7 +163,7 @@ def _tokenise_lines(
         chunks = chunks.filter(chosen & filled)
     encoded = chunks.flatten().dictionary_encode()
     distinct = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()
-    packed = pa.array([*tokeniser.pack(distinct), _LINE_OPENING], pa.binary())
+    packed = pa.array([*tokeniser.pack(distinct), LINE_OPENING], pa.binary())
     line_starts = chunks.offsets.to_numpy()[:-1]
     # Picking each chunk's packed tokens lays them end to end in the result's data buffer.
     picked = packed.take(np.insert(encoded.indices.to_numpy(), line_starts, len(distinct)))

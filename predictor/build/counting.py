@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from predictor import text
+from predictor.arrays import Ints, Mask, narrow
 from predictor.build.corpus import Passage
 from predictor.build.grouping import Bins, Groups, group, tally
 from predictor.build.words import Words
 from predictor.build.workshop import Workshop
-from predictor.tables import Ints, narrow
 from predictor.text import LINE_ID, UNKNOWN_ID
 
 
@@ -85,7 +84,7 @@ class Shards:
         return counted[0] if len(counted) == 1 else _merge(counted)
 
 
-def predicted(words: Words) -> NDArray[np.bool_]:
+def predicted(words: Words) -> Mask:
     is_predicted = words.is_word.copy()
     is_predicted[: len(text.RESERVED)] = list(map(text.is_predicted, text.RESERVED))
     return is_predicted

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from predictor.arrays import Ints, narrow, offsets
 from predictor.build.workshop import Spill
-from predictor.tables import Ints, narrow, offsets
 
 
 class Groups(NamedTuple):

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
+from predictor.arrays import Ints, Mask
 from predictor.build.grouping import Bins, group, tally
 from predictor.build.words import Words
 from predictor.build.workshop import Workshop
-from predictor.tables import Ints
 
 LONGEST, TOP = 4, 100
 _LONGEST_SPECTRUM = 3
@@ -32,7 +31,7 @@ class PhraseCounter:
     def __init__(
         self,
         words: Words,
-        word_sets: dict[str, NDArray[np.bool_]],
+        word_sets: dict[str, Mask],
         sources: int,
         workshop: Workshop,
     ) -> None:

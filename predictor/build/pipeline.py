@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from predictor import tables
+from predictor.arrays import Ints
 from predictor.build import counting, smoothing
 from predictor.build.corpus import read_corpus
 from predictor.build.download import fetch_corpus
@@ -22,7 +23,7 @@ from predictor.build.words import Words, rank_words
 from predictor.build.workshop import Workshop
 from predictor.errors import NextwordError
 from predictor.languages import load_language
-from predictor.tables import Ints, Json
+from predictor.tables import Json
 
 DEFAULT_MEMORY_MB = 2000
 _MANIFEST_BYTES = 2000

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from predictor import tables
+from predictor.arrays import Ints, narrow, offsets
 from predictor.build import smoothing
 from predictor.build.counting import Level, select
 from predictor.build.grouping import tally
 from predictor.build.workshop import Spilled, Workshop
 from predictor.errors import NextwordError
-from predictor.tables import Contexts, Grams, Ints, Order, narrow, offsets
+from predictor.tables import Contexts, Grams, Order
 
 BYTES_A_GRAM = 2.06
 """A first guess. The real size is measured."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from predictor.arrays import Ints
 from predictor.build.counting import Counted, Level
 from predictor.build.grouping import tally
-from predictor.tables import Ints
 
 FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
 

@@ -3,18 +3,15 @@
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
 
-from predictor.tables import Ints
+from predictor.arrays import Ints, Mask
 
 # "dont" is a slip because "don't" dwarfs it; "ill" and "shell" hold their own beside "I'll".
 _APOSTROPHE_RATIO = 8
 _LEAST_EVIDENCE = 100
 
 
-def find_misspellings(
-    words: list[str], forms: list[str], counts: Ints, language: str
-) -> NDArray[np.bool_]:
+def find_misspellings(words: list[str], forms: list[str], counts: Ints, language: str) -> Mask:
     """The rules are English ones, so nothing is marked in other languages."""
     misspelt = np.zeros(len(words), bool)
     if language != "en":

@@ -6,16 +6,16 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from predictor import text
+from predictor.arrays import Ints, Mask
 from predictor.build.corpus import Passage, SourceSize
 from predictor.build.grouping import tally
 from predictor.build.phrases import LONGEST, PhraseCounter, spectrum
 from predictor.build.words import Words, strings
 from predictor.build.workshop import Workshop
 from predictor.languages import Language
-from predictor.tables import Ints, Json
+from predictor.tables import Json
 
 MOST_SOURCES = 8
 _DISTINCTIVE = 30
@@ -112,7 +112,7 @@ def _steps_survived(words: Words, language: Language) -> Ints:
 
 
 def _distinctive(
-    counts: Ints, totals: Ints, allowed: NDArray[np.bool_], words: Words
+    counts: Ints, totals: Ints, allowed: Mask, words: Words
 ) -> list[tuple[str, float, int, int]]:
     """Words by the z-score of their log odds here against elsewhere.
 

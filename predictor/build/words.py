@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from predictor import text
+from predictor.arrays import Ints, Mask
 from predictor.build.corpus import AFTER_NAME, OPENING, PLAIN, Corpus, Passage
 from predictor.build.grouping import tally
 from predictor.build.spelling import find_misspellings
-from predictor.tables import Ints, Vocabulary
+from predictor.tables import Vocabulary
 
 _BATCH = 1 << 16
 
@@ -27,10 +27,10 @@ class Words:
     corpus: Corpus
     spelling: pa.Array
     usual_form: pa.Array
-    capital_after_name: NDArray[np.bool_]
+    capital_after_name: Mask
     counts: Ints
     alphabetical_rank: Ints
-    is_word: NDArray[np.bool_]
+    is_word: Mask
     id_of_form: Ints
 
     def ids(self, passage: Passage) -> Ints:

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from predictor import text
+from predictor.arrays import Ints, Scores
 from predictor.engine import casing, personal
 from predictor.engine.habits import Habits
-from predictor.engine.ngrams import Scores
+from predictor.engine.methods import BACKOFF
 from predictor.engine.spelling import MARK_LEFT_OUT, SpellingIndex
-from predictor.tables import Ints
 from predictor.text import LINE_ID, START_ID, UNKNOWN_ID
 
-NEURAL, KNESER_NEY, BACKOFF = "neural", "kneser-ney", "backoff"
+ON_OFFER = 3
+"""How many words a user is shown."""
 
 Blend = Callable[[Scores, bool], tuple[Scores, float]]
 """Given the tables' probabilities and whether a sentence opens: another layer's, and its weight."""
@@ -23,7 +24,7 @@ _LONGEST_HISTORY = 6
 _HEAD = 8192
 _OPENING_MARKS = frozenset("“'([*")
 _ALREADY_TYPED, _UNRIVALLED = 0.03, 0.9
-_ON_OFFER, _PASSED_OVER = 3, 0.25
+_PASSED_OVER = 0.25
 _LETTER_OF_UNKNOWN = 0.1  # The chance that an unknown word goes on with a given letter.
 
 
@@ -119,7 +120,7 @@ class Forecast:
             ranked = map(ids.item, _descending(self.scores.take(ids) * chances))
         else:
             ranked = (word for word in _descending(self.scores) if word >= len(text.RESERVED))
-        return list(itertools.islice(ranked, _ON_OFFER))
+        return list(itertools.islice(ranked, ON_OFFER))
 
     def shares(self, word: int) -> dict[str, float]:
         """Each layer only ever adds to the scores, so its part is what it added."""

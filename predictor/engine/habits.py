@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from predictor import text
+from predictor.arrays import Ints
 from predictor.engine import personal
 from predictor.engine.learned import Change
 from predictor.engine.lexicon import Lexicon
 from predictor.engine.spelling import SpellingIndex
-from predictor.tables import Ints
 from predictor.text import START_ID
 
 

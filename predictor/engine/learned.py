@@ -1,7 +1,6 @@
 """What a user has taught: sentences and blocked words, and the file that holds them."""
 
 import json
-import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, TypedDict
 from predictor import text
 from predictor.decoding import decode
 from predictor.errors import NextwordError
+from predictor.saving import write_whole
 
 FORMAT, VERSION = "nextword-words", 1
 MOST_CHARACTERS = 1_300_000
@@ -150,13 +150,8 @@ def _strings(items: Any) -> list[str]:
 
 
 def write_document(document: Document, path: Path) -> None:
-    """Replace the file in one step, readable by its owner alone."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".nextword") as scratch:
-            partial = Path(scratch, path.name)
-            partial.touch(0o600)
-            partial.write_text(json.dumps(document, indent=0), "utf-8")
-            partial.replace(path)
+        write_whole(path, json.dumps(document, indent=0).encode(), private=True)
     except OSError as error:
         raise NextwordError(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -1,25 +1,24 @@
 """One user's words: the model's vocabulary, and ids past its end for words that it lacks."""
 
 import threading
-from array import array
 from collections.abc import Collection
 
 import numpy as np
 
 from predictor import text
+from predictor.arrays import Ints
 from predictor.engine.model import Model
 from predictor.engine.personal import Sample, Trust
 from predictor.engine.spelling import SpellingIndex
-from predictor.tables import Ints
-from predictor.text import LINE_ID, START_ID, UNKNOWN_ID
+from predictor.packing import LINE_OPENING, PackedChunks
+from predictor.text import UNKNOWN_ID
 
 _MOST_CHUNKS = 4000
 _COMMON_WORDS, _FAR_COMMONER = 30_000, 1000
-_LINE_OPENING = array("i", [LINE_ID, START_ID]).tobytes()
 
 
-class Lexicon(dict[str, bytes]):
-    """As a dict it remembers the packed ids of recent chunks, which every keystroke rereads."""
+class Lexicon(PackedChunks):
+    """It remembers recent chunks, since every keystroke rereads them."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -60,11 +59,7 @@ class Lexicon(dict[str, bytes]):
         if len(self) > _MOST_CHUNKS:
             self.clear()
         lines = (b"".join(map(self.__getitem__, line.split())) for line in text.lines(written))
-        return np.frombuffer(_LINE_OPENING + _LINE_OPENING.join(lines), np.int32)
-
-    def __missing__(self, chunk: str) -> bytes:
-        packed = self[chunk] = array("i", map(self.id, text.chunk_tokens(chunk))).tobytes()
-        return packed
+        return np.frombuffer(LINE_OPENING + LINE_OPENING.join(lines), np.int32)
 
     def sample(self, tokens: Ints, trusts: list[Trust]) -> Sample:
         return Sample(tokens, self.model.is_predicted.take(tokens, mode="clip"), trusts)

@@ -3,15 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from predictor.tables import Contexts, Grams, Ints, offsets
-
-Scores = NDArray[np.floating[Any]]
-"""A number for every word, by id."""
+from predictor.arrays import Ints, Scores, offsets
+from predictor.tables import Contexts, Grams
 
 _SMALL = 1 << 14
 _CACHED_BIGRAM_CONTEXTS = 64

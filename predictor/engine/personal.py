@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from predictor.engine.ngrams import Scores
-from predictor.tables import Ints, Mask
+from predictor.arrays import Ints, Mask, Scores
 
 
 class Trust(NamedTuple):

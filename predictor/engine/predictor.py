@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from predictor import text as tokeniser
 from predictor.engine import learned
-from predictor.engine.forecast import BACKOFF, KNESER_NEY, NEURAL, Forecast
+from predictor.engine.forecast import ON_OFFER, Forecast
 from predictor.engine.habits import Habits
 from predictor.engine.learned import Change, Document, Learned, change
 from predictor.engine.lexicon import Lexicon
+from predictor.engine.methods import BACKOFF, KNESER_NEY, METHODS, NEURAL
 from predictor.engine.model import Model
 from predictor.engine.suggestions import Suggestion, suggestions
 from predictor.errors import NextwordError
@@ -69,11 +70,11 @@ class Predictor:
     @property
     def methods(self) -> tuple[str, ...]:
         """The ways to score words. The first is the default."""
-        return (NEURAL, KNESER_NEY, BACKOFF) if self._reader else (KNESER_NEY, BACKOFF)
+        return METHODS if self._reader else (KNESER_NEY, BACKOFF)
 
     # Suggesting
 
-    def suggest(self, text: str, k: int = 3, method: str | None = None) -> list[Suggestion]:
+    def suggest(self, text: str, k: int = ON_OFFER, method: str | None = None) -> list[Suggestion]:
         """The `k` likeliest words, given the text before the caret. Learns nothing."""
         if k < 0:
             raise NextwordError("The number of suggestions cannot be negative.")

@@ -10,8 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from predictor.engine.ngrams import Scores
-from predictor.tables import Ints
+from predictor.arrays import Ints, Scores
 
 # The chance of each way to mistype a word, relative to typing it right.
 MARK_LEFT_OUT = 0.3

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from predictor import text
 from predictor.engine import casing
-from predictor.engine.forecast import BACKOFF, Forecast
+from predictor.engine.forecast import Forecast
+from predictor.engine.methods import BACKOFF
 from predictor.engine.spelling import plain
 from predictor.text import LINE_ID
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from predictor import Predictor, Suggestion
+from predictor.engine.forecast import ON_OFFER
+from predictor.engine.methods import BACKOFF, KNESER_NEY
 from predictor.text import LONGEST_WORD, WINDOW
 
-ON_OFFER = 3
 # Not the model's tokeniser, on purpose: a model must not choose which words it is tested on.
 TARGET = re.compile(r"\w+(?:['’]\w+)*")
-NOT_A_DISTRIBUTION = "backoff"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +52,15 @@ def _attempt(predictor: Predictor, method: str, before: str, word: str, start: i
     seconds = time.perf_counter() - began
 
     # The classic backoff shares the tables' vocabulary, so they say whether it knows the word.
-    is_distribution = method != NOT_A_DISTRIBUTION
-    probability = predictor.probability(before, word, method if is_distribution else "kneser-ney")
+    is_distribution = method != BACKOFF
+    probability = predictor.probability(before, word, method if is_distribution else KNESER_NEY)
 
     letters = 0
-    rank = place = _place(word, offered)
+    rank = place = place_among(word, offered)
     while place is None and letters + 1 < len(word) <= LONGEST_WORD:
         letters += 1
         offered = predictor.suggest(before + word[:letters], k=ON_OFFER, method=method)
-        place = _place(word, offered)
+        place = place_among(word, offered)
     return Attempt(
         word=word,
         start=start,
@@ -74,11 +74,14 @@ def _attempt(predictor: Predictor, method: str, before: str, word: str, start: i
     )
 
 
-def _place(word: str, offered: list[Suggestion]) -> int | None:
-    """A match ignores letter case and the shape of the apostrophe."""
-    words = [_straight(suggestion.word).lower() for suggestion in offered]
-    wanted = _straight(word).lower()
+def place_among(word: str, offered: list[Suggestion]) -> int | None:
+    words, wanted = [comparable(suggestion.word) for suggestion in offered], comparable(word)
     return words.index(wanted) if wanted in words else None
+
+
+def comparable(word: str) -> str:
+    """A match ignores letter case and the shape of the apostrophe."""
+    return _straight(word).lower()
 
 
 def _straight(word: str) -> str:

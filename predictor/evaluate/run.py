@@ -9,6 +9,7 @@ from typing import TypedDict
 import psutil
 
 from predictor import Predictor, tables
+from predictor.engine.methods import NEURAL
 from predictor.errors import NextwordError
 from predictor.evaluate.measures import Band, Scores, calibrate, score
 from predictor.evaluate.replay import TARGET, Attempt, replay
@@ -65,7 +66,7 @@ def evaluate(
 
     report: Report = {"holdout": holdout, "scores": [], "calibration": {}}
     for method in chosen:
-        if method == "neural":
+        if method == NEURAL:
             # Imported here, so that the other methods never pay for ONNX Runtime.
             from predictor.engine.neural import load_neural
 
@@ -82,8 +83,8 @@ def evaluate(
 
 def _choose_methods(predictor: Predictor, methods: Sequence[str], neural: bool) -> list[str]:
     """The neural one comes last, so that its memory is not charged to the others."""
-    possible = [*predictor.methods, *(["neural"] if predictor.can_use_neural else [])]
-    wanted = [*(methods or predictor.methods), *(["neural"] if neural else [])]
+    possible = [*predictor.methods, *([NEURAL] if predictor.can_use_neural else [])]
+    wanted = [*(methods or predictor.methods), *([NEURAL] if neural else [])]
     for method in wanted:
         if method not in possible:
             raise NextwordError(f"This model has no method {method!r}: use {', '.join(possible)}.")
@@ -104,14 +105,14 @@ def _read_sources(
         lines: Iterable[str] = source.lines()
         if split:
             lines = (line for line in lines if is_held_out(line, *split))
-        if chosen := _first_lines(lines, words):
+        if chosen := first_lines(lines, words):
             sources.append((source.name, chosen))
     if not sources:
         raise NextwordError(f"The text has no {'held-out ' if split else ''}words to score.")
     return sources
 
 
-def _first_lines(lines: Iterable[str], words: int) -> list[str]:
+def first_lines(lines: Iterable[str], words: int) -> list[str]:
     """Whole lines until `words` words are reached."""
     chosen = []
     count = 0

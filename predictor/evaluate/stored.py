@@ -8,7 +8,8 @@ from predictor.decoding import decode
 from predictor.errors import NextwordError
 from predictor.evaluate.measures import Scores
 from predictor.evaluate.run import Report
-from predictor.tables import EVALUATION, locate, write_whole
+from predictor.saving import write_whole
+from predictor.tables import EVALUATION, locate
 
 FORMAT_VERSION = 1
 

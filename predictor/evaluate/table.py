@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from predictor.evaluate.measures import MEASURES, Estimate, Scores
 from predictor.evaluate.run import Report
+from predictor.text import printable
 
 MOST_COLUMNS = 4
 NOTES = """\
@@ -36,10 +37,8 @@ def format_table(report: Report) -> str:
 
 
 def _block(method: str, columns: Sequence[Scores]) -> str:
-    # File names can hold line ends and terminal escapes.
-    names = ("".join(c if c.isprintable() else "?" for c in s["source"]) for s in columns)
     rows = [
-        [method, *names],
+        [method, *(printable(scores["source"]) for scores in columns)],
         ["Words", *(f"{scores['words']:,}" for scores in columns)],
         *measure_rows(columns),
     ]

@@ -16,7 +16,6 @@ _STRETCHED = re.compile(r"(.)\1\1+")
 @dataclass(frozen=True)
 class Language:
     code: str
-    name: str
     examples: tuple[str, ...]
     keyboard: tuple[str, ...]
     """Rows of letter keys, top first."""
@@ -44,7 +43,6 @@ def load_language(code: str) -> Language:
     parts = dict.fromkeys(part for listed in lists for part in listed.get("parts", "").split())
     return Language(
         code=code,
-        name=own.get("name", code),
         examples=tuple(own.get("examples", ())),
         keyboard=tuple(own.get("keyboard", english["keyboard"])),
         stop_words=frozenset(own.get("stop_words", "").split()),

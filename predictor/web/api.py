@@ -6,11 +6,12 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from predictor.engine.methods import KNESER_NEY, METHODS
 from predictor.errors import NextwordError
 from predictor.web import limits, scheduling
 from predictor.web.faults import explain
 from predictor.web.models import Models
-from predictor.web.offers import METHOD_LABELS, make_offer
+from predictor.web.offers import make_offer
 from predictor.web.requests import Request
 from predictor.web.visitor import Visitor
 
@@ -45,7 +46,7 @@ async def _suggest(request: Request) -> object:
     before = request.text("text", limits.TEXT_CHARS)
     count = request.integer("k", 1, limits.SUGGESTIONS)
     # With no cache between calls the neural model reads all the text anew, so it is opt-in.
-    method = request.choice("method", [None, *METHOD_LABELS]) or "kneser-ney"
+    method = request.choice("method", [None, *METHODS]) or KNESER_NEY
     request.visitor.predictor = (await request.model()).new_user()
     return await make_offer(request, before, count, method, scheduling.PATIENT_SECONDS)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from predictor import Predictor, tables
+from predictor.web.labels import LANGUAGE_LABELS
 from predictor.web.neural import NeuralLayer
 
 SMALL_MODEL_WORDS = 20_000_000
-LANGUAGE_NAMES = {"de": "German", "en": "English", "fi": "Finnish", "ru": "Russian"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def offered_folders(model: str | Path | None) -> dict[str, Path]:
 def _describe(name: str, folder: Path) -> Entry:
     manifest = tables.read_manifest(folder)
     language = manifest["language"]
-    label = LANGUAGE_NAMES.get(language, name) if name == language else name
+    label = LANGUAGE_LABELS.get(language, name) if name == language else name
     if manifest["tokens"] < SMALL_MODEL_WORDS:
         label += " (small)"
     return Entry(folder, language, label)

@@ -2,11 +2,10 @@
 
 import re
 
-from predictor import Suggestion, text
+from predictor import text
+from predictor.engine.methods import KNESER_NEY, NEURAL
 from predictor.web import limits, scheduling
 from predictor.web.requests import Request
-
-METHOD_LABELS = {"neural": "Neural + tables", "kneser-ney": "Kneser-Ney", "backoff": "Backoff"}
 
 # What a word follows with no space: a space, a hyphen or slash, an opening bracket or quote.
 TIGHT = re.compile(r"""(?:^|[\s\-–—/(\[{„‚¿¡#@])["'“‘«»]*\Z""")
@@ -31,27 +30,14 @@ async def make_offer(
     user.allow_profanity = request.flag("profanity")
     layer.equip(user)
     method = wanted if wanted in user.methods else user.methods[0]
-    if method == "neural" and not await scheduling.read_in_time(layer, visitor, before, seconds):
-        method = "kneser-ney"
+    if method == NEURAL and not await scheduling.read_in_time(layer, visitor, before, seconds):
+        method = KNESER_NEY
     typed, rest = text.word_at(before, after)
     return {
-        "suggestions": [_described(each) for each in user.suggest(before, count, method)],
+        "suggestions": [each._asdict() for each in user.suggest(before, count, method)],
         "method": method,
         "typed": typed,
         # At a word's start the offer is a word to put in front of it, so that word stays.
         "rest": rest if typed else "",
         "gap": "" if typed else gap_before_word(before),
-    }
-
-
-def _described(suggestion: Suggestion) -> dict[str, object]:
-    return {
-        "word": suggestion.word,
-        "probability": suggestion.probability,
-        "ngram": suggestion.ngram,
-        "context": suggestion.context,
-        "count": suggestion.count,
-        "context_count": suggestion.context_count,
-        "shares": dict(suggestion.shares),
-        "corrected": suggestion.corrected,
     }

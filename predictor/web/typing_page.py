@@ -3,18 +3,19 @@
 from htmltools import Tag, TagList, tags
 
 from predictor import text
+from predictor.engine.methods import METHODS
 from predictor.web import limits, scheduling
-from predictor.web.offers import METHOD_LABELS, make_offer
+from predictor.web.labels import LAYER_LABELS, METHOD_LABELS
+from predictor.web.offers import make_offer
 from predictor.web.pages import Page
 from predictor.web.requests import Request
 
-LAYER_LABELS = {"tables": "Tables", "personal": "Your words", "neural": "Neural"}
 RANKED = 10
 
 
 async def suggest(request: Request) -> object:
     before = request.text("before", limits.TEXT_CHARS)
-    method = request.choice("method", [None, *METHOD_LABELS])
+    method = request.choice("method", [None, *METHODS])
     seconds = scheduling.PATIENT_SECONDS if request.flag("patient") else scheduling.KEY_SECONDS
     offer = await make_offer(request, before, RANKED, method, seconds)
     return offer | {"status": await status(request)}

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from predictor import text
+from predictor.arrays import Scores
 from predictor.engine.neural.first_tokens import FirstTokens
-from predictor.engine.ngrams import Scores
 from predictor.text import UNKNOWN_ID
 
 _NUMBER_ID = text.RESERVED.index(text.NUMBER)

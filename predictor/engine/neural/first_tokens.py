@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from predictor import text
+from predictor.arrays import Ints
 from predictor.engine import casing
 from predictor.engine.model import Model
-from predictor.tables import Ints
 
 _NEVER_NEXT = 1  # a chat marker, to which the network gives no probability
 _CASED_WORDS = 20_000  # Rarer words are met in their usual form only.

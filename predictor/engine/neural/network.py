@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from predictor.engine.ngrams import Scores
-from predictor.tables import Ints
+from predictor.arrays import Ints, Scores
 
 GRAPH = "model.onnx"
 POSITIONS = 512

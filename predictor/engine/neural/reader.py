@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from predictor.arrays import Scores
 from predictor.engine.model import Model
 from predictor.engine.neural import priming
 from predictor.engine.neural.blend import Reading
 from predictor.engine.neural.first_tokens import FirstTokens
 from predictor.engine.neural.network import Cached, Network
 from predictor.engine.neural.weights import converted_model
-from predictor.engine.ngrams import Scores
 
 WINDOW = 96
 """Tokens of a user's text that are kept."""

@@ -14,6 +14,7 @@ from predictor.web import limits
 from predictor.web.charts import model_figures, passage
 from predictor.web.charts.chart import Chart
 from predictor.web.charts.layout import card, group, model_select
+from predictor.web.labels import METHOD_LABELS
 from predictor.web.pages import Page
 from predictor.web.requests import Handler, Request
 
@@ -108,7 +109,7 @@ def _drawn_by(draw: Callable[[Results, Request], Chart]) -> Handler:
 async def overview(request: Request) -> Json:
     """The options of the page's lists, and why there are no results if there are none."""
     model = await request.model()
-    methods = [[method, model_figures.METHODS[method]] for method in model.methods]
+    methods = [[method, METHOD_LABELS[method]] for method in model.methods]
     try:
         results = await _results(request)
     except NextwordError as problem:

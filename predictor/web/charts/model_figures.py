@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import Final
 
+from predictor.engine.methods import BACKOFF, KNESER_NEY, METHODS, NEURAL
 from predictor.evaluate import Estimate, Report, Scores
 from predictor.evaluate.measures import MEASURES, Band
 from predictor.evaluate.stored import Sweep
 from predictor.evaluate.table import measure_rows
 from predictor.tables import Json
 from predictor.web.charts.chart import COLOURS, GREY, Cell, Chart, axis, counted, figure
+from predictor.web.labels import METHOD_LABELS
 
-METHODS = {"backoff": "Classic backoff", "kneser-ney": "Kneser-Ney", "neural": "Neural"}
-METHOD_COLOURS = {"backoff": COLOURS[1], "kneser-ney": COLOURS[0], "neural": COLOURS[2]}
+METHOD_COLOURS = {BACKOFF: COLOURS[1], KNESER_NEY: COLOURS[0], NEURAL: COLOURS[2]}
 ACCURACIES = ("top1", "top3", "keys_saved")
 BAR_LABELS = {
     "texttemplate": "%{y:.0f}",
@@ -34,26 +35,29 @@ SWEEPS = {
 def scores_on(report: Report, source: str) -> list[Scores]:
     """One per method, the simplest first."""
     by_method = {s["method"]: s for s in report["scores"] if s["source"] == source}
-    return [by_method[method] for method in METHODS if method in by_method]
+    return [by_method[method] for method in reversed(METHODS) if method in by_method]
 
 
 def methods_chart(methods: Sequence[Scores]) -> Chart:
     labels = [MEASURES[name].label for name in ACCURACIES]
     traces, rows = [], []
     for scores in methods:
-        name, estimates = METHODS[scores["method"]], [_estimate(scores, m) for m in ACCURACIES]
+        name, estimates = (
+            _label(scores),
+            [_estimate(scores, m) for m in ACCURACIES],
+        )
         bars = {"type": "bar", "name": name, "x": labels, **_with_errors(estimates)}
         traces.append(bars | BAR_LABELS | {"marker": {"color": METHOD_COLOURS[scores["method"]]}})
         rows += [[name, m, *_cells(e)] for m, e in zip(labels, estimates, strict=True)]
     best, *others = sorted(methods, key=lambda scores: -_value(scores, "top3"))
     top3, saved = _value(best, "top3"), _value(best, "keys_saved")
     reading = (
-        f"{METHODS[best['method']]} has the next word among its three {top3:.1f}% of the time, "
+        f"{_label(best)} has the next word among its three {top3:.1f}% of the time, "
         f"and saves {saved:.1f}% of keys"
     )
     if others:
         top3, saved = _value(others[-1], "top3"), _value(others[-1], "keys_saved")
-        reading += f", against {top3:.1f}% and {saved:.1f}% for {METHODS[others[-1]['method']]}"
+        reading += f", against {top3:.1f}% and {saved:.1f}% for {_label(others[-1])}"
     drawn = figure(traces, axis(), axis(ticksuffix="%", rangemode="tozero"), height=400)
     return Chart(f"{reading}.", ["Method", "Measure", "%", "Low", "High"], rows, drawn)
 
@@ -61,16 +65,16 @@ def methods_chart(methods: Sequence[Scores]) -> Chart:
 def methods_table(methods: Sequence[Scores]) -> Chart:
     fastest = min(methods, key=lambda scores: scores["median_ms"])
     reading = (
-        f"Over {counted(fastest['words'], 'word')}, {METHODS[fastest['method']]} answers fastest, "
+        f"Over {counted(fastest['words'], 'word')}, {_label(fastest)} answers fastest, "
         f"in {fastest['median_ms']:.2f} ms at the median."
     )
     rows: list[list[Cell]] = []
     for scores in methods:
-        name = METHODS[scores["method"]]
+        name = _label(scores)
         rows += [[name, key, *_cells(found)] for key, found in scores["measures"].items() if found]
         rows += [[name, key, scores[key], None, None] for key in COSTS]
     table = [
-        ["Measure [95% interval]", *(METHODS[scores["method"]] for scores in methods)],
+        ["Measure [95% interval]", *(_label(scores) for scores in methods)],
         *([cell.replace(" [", "\n[") for cell in row] for row in measure_rows(methods)),
     ]
     return Chart(reading, ["Method", "Measure", "Value", "Low", "High"], rows, table=table)
@@ -135,7 +139,7 @@ def calibration(report: Report) -> Chart:
         bands = report["calibration"].get(method, [])
         return [band for band in bands if band["suggestions"] >= FEWEST_IN_BAND]
 
-    methods = {method: bands for method in METHODS if (bands := telling(method))}
+    methods = {method: bands for method in reversed(METHODS) if (bands := telling(method))}
     if not methods:
         return Chart("The text scored is too short to tell.")
     traces: list[Json] = [
@@ -155,19 +159,20 @@ def calibration(report: Report) -> Chart:
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": METHODS[method],
+                "name": METHOD_LABELS[method],
                 "x": [band["stated"] for band in bands],
                 "line": {"color": METHOD_COLOURS[method]},
                 **_with_errors([band["right"] for band in bands]),
             }
         )
         rows += [
-            [METHODS[method], b["suggestions"], b["stated"], *_cells(b["right"])] for b in bands
+            [METHOD_LABELS[method], b["suggestions"], b["stated"], *_cells(b["right"])]
+            for b in bands
         ]
     best = list(methods)[-1]
     band = min(methods[best], key=lambda band: abs(band["stated"] - 30))
     reading = (
-        f"{METHODS[best]} suggestions that are stated at about {band['stated']:.0f}% "
+        f"{METHOD_LABELS[best]} suggestions that are stated at about {band['stated']:.0f}% "
         f"are right {band['right']['value']:.0f}% of the time."
     )
     x, y = (axis(title, ticksuffix="%", range=[-2, 102]) for title in ("Stated", "Right"))
@@ -177,6 +182,10 @@ def calibration(report: Report) -> Chart:
 
 def _estimate(scores: Scores, measure: str) -> Estimate:
     return scores["measures"][measure] or Estimate(value=0, low=None, high=None)
+
+
+def _label(scores: Scores) -> str:
+    return METHOD_LABELS[scores["method"]]
 
 
 def _value(scores: Scores, measure: str) -> float:

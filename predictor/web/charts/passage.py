@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from predictor import text
+from predictor.engine.methods import NEURAL
 from predictor.errors import NextwordError
 from predictor.evaluate.measures import MEASURES
 from predictor.evaluate.replay import Attempt, replay
@@ -37,7 +38,7 @@ _scoring: set[int] = set()
 async def score_passage(request: Request) -> Json:
     model = await request.model()
     method = request.choice("method", model.methods)
-    is_neural = method == "neural"
+    is_neural = method == NEURAL
     limit = limits.NEURAL_PASSAGE_CHARS if is_neural else limits.PASSAGE_CHARS
     lines = text.lines(unicodedata.normalize("NFC", request.text("passage", limit)))
     if id(request.visitor) in _scoring:

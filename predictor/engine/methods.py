@@ -1,0 +1,3 @@
+"""The ways to score words, best first."""
+
+NEURAL, KNESER_NEY, BACKOFF = METHODS = ("neural", "kneser-ney", "backoff")
