@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.samples import dev_lines
 from predictor.engine.neural.network import Network
-from predictor.engine.neural.priming import PROMPT
+from predictor.engine.neural.priming import NEWS, SAMPLES
 from predictor.engine.neural.weights import REPOSITORY, REVISION, converted_model
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     tokenizer = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
     original = AutoModelForCausalLM.from_pretrained(REPOSITORY, revision=REVISION, dtype="float32")
     network = Network(converted_model(print))
-    prompt, cache = tokenizer.encode(PROMPT), network.empty_cache(1)
+    prompt, cache = tokenizer.encode(SAMPLES[NEWS][0]), network.empty_cache(1)
     network.run(prompt, 0)
     same, divergences = [], []
     for ids in filter(None, (tokenizer.encode(line)[:128] for line in lines)):
@@ -30,7 +30,7 @@ def main() -> None:
             )
         # A token at a time, through the rounded cache, as when typing.
         for position, (token, expected) in enumerate(zip(ids, rows, strict=True), len(prompt)):
-            found = network.run([token], position)[0]
+            found = network.run([token], position)
             network.save(cache, position)
             same.append(found.argmax() == expected.argmax())
             divergences.append(np.sum(expected * np.log((expected + 1e-30) / (found + 1e-30))))

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import itertools
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from predictor import NextwordError, Predictor
+from predictor import NextwordError, Predictor, text
 from predictor.engine.neural import load_neural, priming, reader, weights
+from predictor.engine.neural.network import average
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +70,7 @@ def test_filter_casing_and_learning_hold(neural):
 
 
 def test_one_pass_a_word_and_none_a_letter(neural, tokens_run):
-    written = "The old house by the river"
+    written = "My old house by the river"
     for end in range(len(written) + 1):
         neural.suggest(written[:end])
     assert tokens_run == [1] * 5
@@ -94,7 +96,7 @@ def test_a_long_text_slides_without_rereading(neural, tokens_run):
 
 def test_moving_the_cache_back_equals_reading_at_the_earlier_place(network):
     runner, ids = network._network, network.encode("One two three")
-    start, late, early = network._start, runner.empty_cache(3), runner.empty_cache(3)
+    start, late, early = 10, runner.empty_cache(3), runner.empty_cache(3)
     runner.run(ids, start)
     runner.save(early, start)
     runner.run([*ids, *ids, *ids], start)
@@ -125,11 +127,12 @@ def test_caches_are_bounded_over_all_users(neural, network, monkeypatch):
 
 
 def test_phrases(neural):
-    assert neural.phrase("I look forward to hear") in ("ing from", "ing from you")
+    closing = "Thank you for your time. I look forward to hear"
+    assert neural.phrase(closing) == "ing from you"
     assert neural.phrase("Yesterday the ") == ""
     assert neural.has_read("Yesterday the ")
     neural.block("from")
-    assert "from" not in neural.phrase("I look forward to hear")
+    assert "from" not in neural.phrase(closing)
 
 
 def test_phrases_are_filtered(neural):
@@ -139,9 +142,39 @@ def test_phrases_are_filtered(neural):
     assert "fuck" in neural.phrase(written)
 
 
-def test_chat_and_prose_are_primed_differently():
-    assert priming.opening_for("omg thanks ") == priming.CHAT
-    assert priming.opening_for("The council voted ") == priming.opening_for("I said " * 40)
+@pytest.mark.parametrize(
+    ("before", "register"),
+    [
+        ("", priming.CHAT),
+        ("Well that was fun, thanks ", priming.CHAT),
+        ("The council voted ", priming.NEWS),
+        ('"I think you know," the mayor ', priming.NEWS),
+        ("The mayor said, “I think ", priming.NEWS),
+        ("I said " * 40, priming.BLOG),
+    ],
+)
+def test_each_register_has_its_primer(before, register):
+    assert priming.register_of(before) == register
+    assert len(priming.SAMPLES[register]) > 1
+
+
+def test_a_growing_text_seldom_changes_register():
+    report = 'The council met. "I like it," the mayor said. ' * 100
+    for written in (report, report[:92] + "I left. " + report):
+        carets = (text.read_caret(written[:end]) for end in range(len(written)))
+        registers = [priming.register_of(caret.before) for caret in carets]
+        assert sum(a != b for a, b in itertools.pairwise(registers)) <= 3
+
+
+def test_a_change_of_register_gives_what_a_fresh_start_gives(neural):
+    neural.suggest("The council voted to ")
+    written = "The council voted to thank you for "
+    assert neural.suggest(written) == neural.new_user().suggest(written)
+
+
+def test_a_primer_is_the_mean_of_its_samples():
+    halves = (np.array([[1, -4], [2, 8], [6, 2]], np.float32).view(np.uint32) >> 16).astype("u2")
+    assert (average(list(halves)).astype(np.uint32) << 16).view(np.float32).tolist() == [3, 2]
 
 
 def test_other_languages_are_refused():

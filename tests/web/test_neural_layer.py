@@ -58,7 +58,7 @@ def test_a_tap_takes_the_grey_phrase(new_page, neural_server):
 def test_the_why_panel_shows_each_layers_share(page, neural_server):
     typist = Typist(page, neural_server.url)
     page.get_by_text("Why these words?").click()
-    typist.type("The capital of France is ")
+    typist.type("The Eiffel Tower stands in the middle of ")
     page.select_option("#method", "neural")
     expect(page.locator("#suggestions")).to_have_attribute("data-method", "neural")
     expect(page.locator("#ranking")).to_contain_text("neural")

@@ -1,7 +1,8 @@
 """From the network's next token to the next word.
 
 A word gets the probability of its first token, summed over its casings. Words that share a first
-token divide it in the tables' proportions.
+token divide it in the tables' proportions. Last, a word gains a little if the tables find it
+likelier here than elsewhere.
 """
 
 import math
@@ -16,8 +17,9 @@ from predictor.text import UNKNOWN_ID
 
 _NUMBER_ID = text.RESERVED.index(text.NUMBER)
 # Fitted on text that the reported figures do not use.
-_FIRST_ODDS, _READ_POWER, _LEAD = 0.11, 1.3, 2.7
-_MOST_WEIGHT = 0.95
+_FIRST_ODDS, _READ_POWER, _LEAD = 0.16, 1.3, 3.4
+_MOST_WEIGHT = 0.97
+_LIFT = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,16 +41,20 @@ class Reading:
     def blend(self, tables: Scores, opens_sentence: bool) -> tuple[Scores, float]:
         """The network's distribution over words, and its weight beside the tables'."""
         tokens = self.tokens
-        likelihood = tokens.likelihood[int(opens_sentence)]
-        claims = np.multiply(tables.take(tokens.words), likelihood, dtype=float)
-        found = np.zeros(len(tables))
+        known = len(tokens.unigrams)
+        claims = np.concatenate([tables[:known], tables.take(tokens.recased)])
+        claims *= tokens.likelihood[int(opens_sentence)]
+        neural = np.zeros_like(tables)
         for first, unknown in [tokens.spaced] if self.spaced else [tokens.spaced, tokens.bare]:
             unknown = unknown * tables[UNKNOWN_ID]
             each = self.probabilities / (np.bincount(first, claims, len(unknown)) + unknown + 1e-30)
-            found += np.bincount(tokens.words, claims * each.take(first), len(tables))
-            found[UNKNOWN_ID] += np.sum(each * unknown)
-        found[_NUMBER_ID] = self.probabilities[tokens.lone_space]
-        neural: Scores = np.multiply(found, 1 / found.sum(), dtype=np.float32)
+            granted = claims * each.astype(np.float32).take(first)
+            neural[:known] += granted[:known]
+            np.add.at(neural, tokens.recased, granted[known:])
+            neural[UNKNOWN_ID] += np.sum(each * unknown)
+        neural[_NUMBER_ID] = self.probabilities[tokens.lone_space]
+        neural[:known] *= (tables[:known] / tokens.unigrams) ** _LIFT
+        neural /= neural.sum()
         return neural, self._weight(neural, tables)
 
     def _weight(self, neural: Scores, tables: Scores) -> float:

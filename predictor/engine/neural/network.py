@@ -69,19 +69,19 @@ class Network:
                 self._binding.bind_ortvalue_input(f"past_{kind}{layer}", value)
                 self._binding.bind_ortvalue_output(f"{kind}{layer}", value)
 
-    def run(self, ids: Sequence[int], start: int, wanted: Sequence[int] = (-1,)) -> Scores:
-        """Read `ids` after the buffer's first `start` tokens. A row for each place in `wanted`."""
+    def run(self, ids: Sequence[int], start: int) -> Scores:
+        """Read `ids` after the buffer's first `start` tokens, and give what is expected next."""
         length = start + len(ids)
         inputs = {
             "ids": np.array([ids], np.int64),
-            "wanted": np.array(wanted, np.int64),
+            "wanted": np.array([-1], np.int64),
             "last": np.array([length - 1], np.int32),
             "length": np.array([length], np.int32),
         }
         for name, array in inputs.items():
             self._binding.bind_cpu_input(name, array)
-        answer = np.empty((len(wanted), self._shape.tokens), np.float32)
-        shape = (1, *answer.shape)
+        answer = np.empty(self._shape.tokens, np.float32)
+        shape = (1, 1, len(answer))
         self._binding.bind_output("probabilities", "cpu", 0, np.float32, shape, answer.ctypes.data)
         self._session.run_with_iobinding(self._binding)
         return answer
@@ -100,10 +100,21 @@ class Network:
     def move_back(self, cache: Cached, by: int) -> None:
         """Make `cache` fit `by` positions earlier. Keys hold their position as a rotation."""
         keys = cache[:, :, 0]
-        first, second = np.split((keys.astype(np.uint32) << 16).view(np.float32), 2, axis=-1)
+        first, second = np.split(_floats(keys), 2, axis=-1)
         cos, sin = (f(by * self._shape.frequencies).astype(np.float32) for f in (np.cos, np.sin))
         turned = np.concatenate([first * cos + second * sin, second * cos - first * sin], axis=-1)
         keys[:] = _halved(turned.view(np.uint32))
+
+
+def average(caches: list[Cached]) -> Cached:
+    total = np.zeros(caches[0].shape, np.float32)
+    for cache in caches:
+        total += _floats(cache)
+    return _halved((total / len(caches)).view(np.uint32)).astype(np.uint16)
+
+
+def _floats(cache: Cached) -> NDArray[np.float32]:
+    return (cache.astype(np.uint32) << 16).view(np.float32)
 
 
 def _halved(bits: NDArray[np.uint32]) -> Ints:

@@ -32,7 +32,7 @@ def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel"
 
 @dataclass
 class _Window:
-    opening: str
+    register: str
     ids: list[int]
     cache: Cached
 
@@ -46,14 +46,10 @@ class NeuralModel:
         self.folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._network = Network(folder)
-        prompt = self.encode(priming.PROMPT)
-        self._network.run(prompt, 0)
-        self._start = len(prompt) + 1
-        self._openings: dict[str, tuple[Cached, Scores]] = {}
-        for opening in (priming.CHAT, priming.PROSE):
-            after = self._network.run(self._tokenizer.encode(opening).ids, len(prompt))[0]
-            self._openings[opening] = self._network.empty_cache(1), after
-            self._network.save(self._openings[opening][0], len(prompt))
+        self._primers = {
+            register: priming.prime(self._network, self.encode, register)
+            for register in priming.SAMPLES
+        }
         self._first_tokens: WeakKeyDictionary[Model, FirstTokens] = WeakKeyDictionary()
         self._windows: OrderedDict[object, _Window] = OrderedDict()
         self._in_buffer: object = None
@@ -68,13 +64,13 @@ class NeuralModel:
             self._first_tokens[model] = FirstTokens(model, self._tokenizer)
         return Reader(self, self._first_tokens[model])
 
-    def next_token(self, user: object, opening: str, ids: list[int]) -> Scores:
+    def next_token(self, user: object, register: str, ids: list[int]) -> Scores:
         if not ids:
-            return self._openings[opening][1]
+            return self._primers[register].expects
         with self._lock:
             window = self._windows.pop(user, None)
-            if window is None or window.opening != opening:
-                window = _Window(opening, [], self._network.empty_cache(WINDOW))
+            if window is None or window.register != register:
+                window = _Window(register, [], self._network.empty_cache(WINDOW))
                 self._in_buffer = None
             in_buffer = self._in_buffer is user
             self._windows[user], self._in_buffer = window, user
@@ -86,7 +82,8 @@ class NeuralModel:
         self._windows.pop(user, None)
 
     def _follow(self, window: _Window, ids: list[int], in_buffer: bool) -> Scores:
-        network, cache, start = self._network, window.cache, self._start
+        network, cache, primer = self._network, window.cache, self._primers[window.register].cache
+        start = len(primer)
         ids, kept = _align(window.ids, ids)
         if len(ids) > WINDOW:
             dropped = len(ids) - WINDOW + _SLIDE
@@ -95,9 +92,9 @@ class NeuralModel:
             network.move_back(cache[:kept], dropped)
         window.ids = ids[:kept]
         if not in_buffer:
-            network.restore(self._openings[window.opening][0], start - 1)
+            network.restore(primer, 0)
             network.restore(cache[:kept], start)
-        probabilities: Scores = network.run(ids[kept:], start + kept)[0]
+        probabilities = network.run(ids[kept:], start + kept)
         network.save(cache[kept : len(ids)], start + kept)
         window.ids = ids
         return probabilities
@@ -145,7 +142,7 @@ class Reader:
 
     def _read(self, before: str) -> Reading:
         ids = self.network.encode(before.rstrip(" "))  # The space belongs to the next token.
-        probabilities = self.network.next_token(self._key, priming.opening_for(before), ids)
+        probabilities = self.network.next_token(self._key, priming.register_of(before), ids)
         return Reading(self._first_tokens, probabilities, len(ids), spaced=before.endswith(" "))
 
     def close(self) -> None:
