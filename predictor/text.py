@@ -202,7 +202,8 @@ class Caret(NamedTuple):
 def read_caret(text: str) -> Caret | None:
     """Split the text before the caret, or give None inside a number, URL, address or handle."""
     text = text[-WINDOW:]
-    chunk = _last_chunk(text[-_LONGEST_CHUNK:])
+    if not (chunk := _last_chunk(text[-_LONGEST_CHUNK:])):
+        return Caret(last_words(text), "")
     typed, _ = word_at(chunk)
     if chunk != typed or not typed.isalpha():
         matches = list(_TOKEN.finditer(clean(chunk).rstrip("'")))

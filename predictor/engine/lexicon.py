@@ -38,8 +38,10 @@ class Lexicon(PackedChunks):
 
     def id(self, token: str) -> int:
         word = text.fold(token)
-        if (number := self.find(word)) is not None:
-            if number >= self.known and token == word:
+        if number := self.model.ids.get(word):
+            return number
+        if number := self._new_ids.get(word):
+            if token == word:
                 self.new_forms[number - self.known] = word  # So it is no name after all.
             return number
         if not text.is_word(token):
@@ -53,6 +55,11 @@ class Lexicon(PackedChunks):
     def form(self, number: int) -> str:
         known = self.known
         return self.model.forms[number] if number < known else self.new_forms[number - known]
+
+    def is_profane(self, number: int) -> bool:
+        if number < self.known:
+            return self.model.is_profane(number)
+        return self.model.language.is_profane(text.fold(self.form(number)))
 
     def read(self, written: str) -> Ints:
         """The ids of a text's tokens, each line opened as in the corpus."""

@@ -12,6 +12,8 @@ from predictor.engine.ngrams import NGramModel, Table
 from predictor.engine.spelling import SpellingIndex
 from predictor.languages import load_language
 
+_UNASKED = 2
+
 
 class Model:
     def __init__(self, name_or_folder: str | os.PathLike[str]) -> None:
@@ -40,7 +42,14 @@ class Model:
         # One more entry stands for all the words that users add.
         self.is_predicted = np.append(self.ngrams.counts > 0, True)
         self.is_predicted[text.UNKNOWN_ID] = False
+        self._profane = bytearray([_UNASKED]) * len(self.words)
         pa.default_memory_pool().release_unused()
+
+    def is_profane(self, word: int) -> bool:
+        """Worked out when first asked: doing all words would slow every start."""
+        if self._profane[word] == _UNASKED:
+            self._profane[word] = self.language.is_profane(self.words[word])
+        return bool(self._profane[word])
 
     def followers(self, tokens: list[str]) -> Iterator[tuple[str, int]]:
         """Words after the longest known end of `tokens`, most frequent first, and their counts."""

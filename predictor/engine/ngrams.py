@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,11 @@ class _Counts:
         self.codes = counts.astype(np.min_scalar_type(len(self.values))) if len(large) else counts
         self.codes[large_rows] = codes + _SMALL
 
-    def __getitem__(self, rows: slice | int) -> Ints:
+    def __getitem__(self, rows: slice) -> Ints:
         return self.values.take(self.codes[rows])
+
+    def item(self, row: int) -> int:
+        return self.values.item(self.codes.item(row))
 
 
 class Table:
@@ -40,29 +43,39 @@ class Table:
         self.kneser_ney = _Counts(grams.count - grams.claimed)
         self.count = _Counts(grams.count)
         values = self.kneser_ney.values
-        self.discounted = values - np.array([0, *discounts])[np.minimum(values, 3)]
+        self.discounted = values - np.array([0, *discounts])[np.minimum(values, 3)] + values * 1j
+        """By code. The count before its discount rides along, so that one pass sums both."""
 
 
-class Match(NamedTuple):
+@dataclass(slots=True)
+class Match:
     """A context that the tables know, and the words that followed it."""
 
     table: Table
     rows: slice
     words: Ints
     """Ids, ascending."""
-    total: int
-    """How often the context was followed by any word."""
     weights: Scores
     """The discounted probability of each word, divided by `leftover`."""
     leftover: float
     """The probability left to shorter contexts: the discounts, and the words pruned."""
     context: int
+    _total: int | None = None
+
+    @property
+    def total(self) -> int:
+        """How often the context was followed by any word. Most matches are never asked."""
+        if self._total is None:
+            kept = int(np.add.reduce(self.table.count[self.rows]))
+            self._total = kept + self.table.pruned[self.context]
+        return self._total
 
     def count(self, word: int) -> int:
-        place = bisect_left(self.words.data, word)
-        if place == len(self.words) or self.words[place] != word:
+        words = self.words.data
+        place = bisect_left(words, word)
+        if place == len(words) or words[place] != word:
             return 0
-        return int(self.table.count[self.rows.start + place])
+        return self.table.count.item(self.rows.start + place)
 
 
 class NGramModel:
@@ -129,15 +142,14 @@ def _match(table: Table, context: int, shorter_words: Ints | None) -> Match:
     places = np.add.accumulate(table.gap[rows], dtype=np.intp)
     codes = table.kneser_ney.codes[rows].astype(np.intp)
     discounted = table.discounted.take(codes)
-    pruned = table.pruned[context]
-    total = int(np.add.reduce(table.kneser_ney.values.take(codes))) + pruned
-    left = total - float(np.add.reduce(discounted))
+    sums = np.add.reduce(discounted).item()
+    total = sums.imag + table.pruned[context]
+    left = total - sums.real
     return Match(
         table,
         rows,
         places if shorter_words is None else shorter_words.take(places),
-        int(np.add.reduce(table.count[rows])) + pruned,
-        np.multiply(discounted, 1 / left, dtype=np.float32),
+        np.multiply(discounted.real, 1 / left, dtype=np.float32),
         left / total,
         context,
     )

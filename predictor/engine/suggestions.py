@@ -58,7 +58,7 @@ def suggestions(
         if word < lexicon.known and not model.offerable[word]:
             continue
         spelling = text.fold(lexicon.form(word))
-        if spelling in blocked or (not allow_profanity and model.language.is_profane(spelling)):
+        if spelling in blocked or (not allow_profanity and lexicon.is_profane(word)):
             continue
         shares = forecast.shares(word)
         if (
