@@ -1,4 +1,8 @@
-"""Run every benchmark in turn, peers included. It takes about an hour on two cores."""
+"""Run the benchmarks in turn, peers included. It takes about half an hour on two cores.
+
+Left to run on their own are `agreement`, which needs PyTorch, `tradeoffs`, which writes to the
+model, and the trials of a builder's limits: `kills` and `building --synthetic`.
+"""
 
 import argparse
 import subprocess
@@ -16,7 +20,6 @@ def main() -> None:
         *([name, args.dev] for name in ("latency", "typos", "learning", "phrases", "page", "load")),
         ["charts"],
         ["hosting"],
-        ["building", args.corpus, "--synthetic", "--memory", "2GB"],
     ]
     for name, *arguments in runs:
         print(f"\n## {name}\n", flush=True)

@@ -22,7 +22,7 @@ def is_right(phrase: str, rest: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="a folder of text that the model has not seen")
-    parser.add_argument("--words", type=int, default=3000, help="words per file")
+    parser.add_argument("--words", type=int, default=1500, help="words per file")
     args = parser.parse_args()
     predictor = Predictor.load(neural=True)
     carets: dict[str, list[bool | None]] = defaultdict(list)

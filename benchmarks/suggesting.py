@@ -9,6 +9,7 @@ and KenLM meet again on all the text. Models that benchmarks.building left are u
 import argparse
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,12 +21,15 @@ from predictor import Predictor
 
 Suggest = Callable[[str], list[str]]
 Case = tuple[str, str]  # the text before a word, and the word
-WARM_UP = 20
+CALLS_A_TURN = 100
 
 
-def draw_cases(dev: Path, count: int) -> list[Case]:
-    cases = list(targets(dev_lines(dev, 10**6)))
-    return random.Random(0).sample(cases, min(count, len(cases)))
+def draw_cases(dev: Path, count: int) -> dict[str, list[Case]]:
+    """Word after word through random lines, and at random places, where all the text is new."""
+    lines, chance = dev_lines(dev, 10**6), random.Random(0)
+    chance.shuffle(lines)
+    cases = list(targets(lines))
+    return {"as typed": cases[:count], "scattered": chance.sample(cases, min(count, len(cases)))}
 
 
 def contenders(corpus: Path, size: str, work: Path, with_presage: bool) -> dict[str, Suggest]:
@@ -48,17 +52,24 @@ def contenders(corpus: Path, size: str, work: Path, with_presage: bool) -> dict[
     return found
 
 
-def measure(suggest: Suggest, cases: Sequence[Case]) -> list[float]:
-    """Median and p99 in ms, then top-3 accuracy, which shows that the call did its job."""
-    for before, _ in cases[:WARM_UP]:
-        suggest(before)
-    milliseconds, hits = [], 0
-    for before, word in cases[WARM_UP:]:
-        start = time.perf_counter()
-        offered = suggest(before)
-        milliseconds.append(1000 * (time.perf_counter() - start))
-        hits += word.lower() in map(str.lower, offered)
-    return [*percentiles(milliseconds, 50, 99), 100 * hits / len(milliseconds)]
+def race(contenders: dict[str, Suggest], cases: Sequence[Case]) -> dict[str, list[float]]:
+    """Median and p99 in ms, then top-3 accuracy, which shows that the call did its job.
+
+    They take turns, so that a slow spell of the machine falls on all alike.
+    """
+    milliseconds: dict[str, list[float]] = {name: [] for name in contenders}
+    hits: Counter[str] = Counter()
+    for first in range(0, len(cases), CALLS_A_TURN):
+        for name, suggest in contenders.items():
+            for before, word in cases[first : first + CALLS_A_TURN]:
+                start = time.perf_counter()
+                offered = suggest(before)
+                milliseconds[name].append(1000 * (time.perf_counter() - start))
+                hits[name] += word.lower() in map(str.lower, offered)
+    return {
+        name: [*percentiles(times, 50, 99), 100 * hits[name] / len(cases)]
+        for name, times in milliseconds.items()
+    }
 
 
 def main() -> None:
@@ -69,18 +80,20 @@ def main() -> None:
     parser.add_argument(
         "--full", type=corpora.size, default=corpora.ALL, help="words without Presage"
     )
-    parser.add_argument("--calls", type=int, default=500)
+    parser.add_argument("--calls", type=int, default=1000)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
 
-    cases = draw_cases(args.dev, args.calls + WARM_UP)
+    orders = draw_cases(args.dev, args.calls)
     rows = []
     for size in dict.fromkeys([args.sample, args.full]):
         found = contenders(args.corpus, size, args.work, with_presage=size == args.sample)
-        results = {name: measure(suggest, cases) for name, suggest in found.items()}
-        ours = results["Nextword"][0]
-        rows += [[size, name, *result, result[0] / ours] for name, result in results.items()]
-    print_table(["Words", "Predictor", "Median ms", "p99 ms", "Top-3 %", "Times as long"], rows)
+        for order, cases in orders.items():
+            results = race(found, cases)
+            ours = results["Nextword"][0]
+            rows += [[size, order, name, *row, row[0] / ours] for name, row in results.items()]
+    header = ["Words", "Calls", "Predictor", "Median ms", "p99 ms", "Top-3 %", "Times as long"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -169,7 +169,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_evaluate, "Measure a model on text.", "nextword evaluate unseen.txt")
     add("texts", nargs="+", metavar="TEXT", help="files, folders or archives, as for build")
     add("--model", default="en", help=_MODEL_HELP)
-    add("--method", choices=METHODS, action="append", default=[], help="repeatable (default: all)")
+    add("--method", choices=METHODS, action="append", default=[], help="only these methods")
     add("--neural", action="store_true", help="measure the neural layer too")
     add("--words", type=int, metavar="N", help="words to score from each file (default: 10000)")
     add("--holdout", action="store_true", help="score only the lines that the build left out")
@@ -179,6 +179,6 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command(_bundle, "Write a folder to deploy.", "nextword bundle site")
     add("folder", type=Path, metavar="DIR", help="a new folder, or a bundle to replace")
-    add("--model", help=f"{_MODEL_HELP}, to offer first")
+    add("--model", help=f"{_MODEL_HELP}, to bundle alone")
     add("--no-neural", action="store_true", help="leave out the neural model")
     return parser
