@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from predictor import NextwordError, Predictor, text
-from predictor.engine.neural import load_neural, priming, reader, weights
+from predictor.engine.neural import convert, load_neural, priming, reader, weights
 from predictor.engine.neural.network import average
 
 
@@ -175,6 +175,16 @@ def test_a_change_of_register_gives_what_a_fresh_start_gives(neural):
 def test_a_primer_is_the_mean_of_its_samples():
     halves = (np.array([[1, -4], [2, 8], [6, 2]], np.float32).view(np.uint32) >> 16).astype("u2")
     assert (average(list(halves)).astype(np.uint32) << 16).view(np.float32).tolist() == [3, 2]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rotated_weights_keep_the_product_and_cannot_overflow(seed):
+    chance = np.random.default_rng(seed)
+    rows, x = chance.standard_t(3, (50, 128)).astype("f4"), chance.standard_t(3, 128)
+    levels, scales = convert._rotated(rows)
+    found = levels @ (x.reshape(-1, 64) @ convert._SPREAD).ravel() * scales
+    assert np.linalg.norm(found - rows @ x) < 0.02 * np.linalg.norm(rows @ x)
+    assert 255 * np.abs(levels.reshape(-1, 2).sum(axis=1, dtype=int)).max() < 2**15
 
 
 def test_other_languages_are_refused():

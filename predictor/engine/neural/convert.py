@@ -1,5 +1,6 @@
-"""A Llama checkpoint to an 8-bit ONNX graph, a few megabytes at a time and without PyTorch."""
+"""A Llama checkpoint to an 8-bit ONNX graph, a matrix at a time and without PyTorch."""
 
+import functools
 import json
 import shutil
 from collections.abc import Iterator
@@ -10,12 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from predictor.engine.neural.network import GRAPH, POSITIONS, Shape
+from predictor.engine.neural.network import GRAPH, POSITIONS, Shape, from_halves
 
 _WEIGHTS = "weights.bin"
 _BLOCK = 32  # weights that share a scale
+_SPREAD = (functools.reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 6) / 8).astype(np.float32)
+"""Hadamard's rotation, which deals each of 64 numbers out evenly over all of them."""
+_RUNTIME_OPERATORS = ("DynamicQuantizeMatMul", "MatMulNBits", "GroupQueryAttention")
 _ROWS_AT_ONCE = 2048
 _ALIGNMENT = 4096  # lets ONNX Runtime map the file instead of copying it
+
+_Quantised = tuple[NDArray[np.int8], NDArray[np.float32]]
+"""Signed bytes, and the scale of each run of them along the last axis."""
 
 
 class _Checkpoint:
@@ -26,15 +33,16 @@ class _Checkpoint:
         self._tensors = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         self._start = file.tell()
 
-    def rows(self, name: str) -> Iterator[NDArray[np.float32]]:
-        tensor = self._tensors[f"model.{name}.weight"]
-        width = tensor["shape"][-1]
-        start, end = tensor["data_offsets"]
-        step = _ROWS_AT_ONCE * width * 2
-        for offset in range(start, end, step):
-            self._file.seek(self._start + offset)
-            halves = np.frombuffer(self._file.read(min(step, end - offset)), "<u2")
-            yield (halves.astype(np.uint32) << 16).view(np.float32).reshape(-1, width)
+    def rows(self, *names: str) -> Iterator[NDArray[np.float32]]:
+        for name in names:
+            tensor = self._tensors[f"model.{name}.weight"]
+            width = tensor["shape"][-1]
+            start, end = tensor["data_offsets"]
+            step = _ROWS_AT_ONCE * width * 2
+            for offset in range(start, end, step):
+                self._file.seek(self._start + offset)
+                halves = np.frombuffer(self._file.read(min(step, end - offset)), "<u2")
+                yield from_halves(halves).reshape(-1, width)
 
 
 class _Graph:
@@ -42,11 +50,12 @@ class _Graph:
         self._checkpoint, self._weights = checkpoint, weights
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self._spread = self.constant(_SPREAD)
 
     def op(self, kind: str, *inputs: str, outputs: tuple[str, ...] = (), **attributes: Any) -> str:
         """Add a node, and return the name of its first output."""
         name = f"{kind}{len(self.nodes)}"
-        domain = "com.microsoft" if kind in ("MatMulNBits", "GroupQueryAttention") else ""
+        domain = "com.microsoft" if kind in _RUNTIME_OPERATORS else ""
         node = helper.make_node(kind, inputs, (name, *outputs), domain=domain, **attributes)
         self.nodes.append(node)
         return name
@@ -59,55 +68,73 @@ class _Graph:
         scale = self.constant(next(self._checkpoint.rows(name))[0])
         return self.op("SimplifiedLayerNormalization", x, scale, axis=-1, epsilon=epsilon)
 
-    def quantise(self, *names: str) -> tuple[TensorProto, TensorProto]:
-        """Write matrices, stacked, as bytes around 128 and a scale for each block."""
-        start, scales = self._aligned(), []
-        for name in names:
-            for rows in self._checkpoint.rows(name):
-                blocks = rows.reshape(len(rows), -1, _BLOCK)
-                scales.append(np.maximum(np.abs(blocks).max(axis=2) / 127, 1e-12))
-                self._weights.write(
-                    (np.rint(blocks / scales[-1][..., None]) + 128).astype("u1").data
-                )
-        shape = (sum(map(len, scales)), scales[0].shape[1])
-        levels = self._written(start, TensorProto.UINT8, (*shape, _BLOCK))
-        start = self._aligned()
-        self._weights.writelines(scale.data for scale in scales)
-        return levels, self._written(start, TensorProto.FLOAT, shape)
+    def linear(self, x: str, *names: str) -> str:
+        """Multiply by matrices, stacked, with one scale for all of `x`: the quickest way.
 
-    def linear(self, x: str, matrix: tuple[TensorProto, TensorProto]) -> str:
-        rows, blocks, _ = matrix[0].dims
-        sizes = {"K": blocks * _BLOCK, "N": rows, "bits": 8, "block_size": _BLOCK}
+        A few large inputs would drown the rest, so inputs and weights are both rotated first.
+        """
+        levels, scales = _stacked(map(_rotated, self._checkpoint.rows(*names)))
+        spread = self.op("MatMul", self._reshape(x, -1, len(_SPREAD)), self._spread)
+        spread = self._reshape(spread, 1, -1, levels.shape[1])
+        return self.op("DynamicQuantizeMatMul", spread, self._write(levels.T), self._write(scales))
+
+    def linear_by_block(self, x: str, name: str) -> str:
+        """Slower, for inputs too spiky for `linear`: each block of them has its own scale."""
+        levels, scales = _stacked(map(_in_blocks, self._checkpoint.rows(name)))
+        stored = self._write(levels.view(np.uint8) + 128), self._write(scales)
+        sizes = {"K": levels[0].size, "N": len(levels), "bits": 8, "block_size": _BLOCK}
         # Accuracy level 4 multiplies in 8-bit integers.
-        return self.op("MatMulNBits", x, *map(self._use, matrix), accuracy_level=4, **sizes)
+        return self.op("MatMulNBits", x, *stored, accuracy_level=4, **sizes)
 
-    def embed(self, ids: str, matrix: tuple[TensorProto, TensorProto]) -> str:
-        levels, scales = (self.op("Gather", self._use(tensor), ids) for tensor in matrix)
-        centred = self.op(
-            "Sub", self.op("Cast", levels, to=TensorProto.FLOAT), self.constant(np.array(128, "f4"))
-        )
+    def embed(self, ids: str, name: str) -> str:
+        levels, scales = _stacked(map(_in_blocks, self._checkpoint.rows(name)))
         blocks = self.op(
-            "Mul", centred, self.op("Unsqueeze", scales, self.constant(np.array([-1])))
+            "Mul",
+            self.op("Cast", self.op("Gather", self._write(levels), ids), to=TensorProto.FLOAT),
+            self.op("Gather", self._write(scales[..., None]), ids),
         )
-        return self.op("Reshape", blocks, self.constant(np.array([0, 0, -1])))
+        return self._reshape(blocks, 0, 0, -1)
 
-    def _use(self, tensor: TensorProto) -> str:
-        """A name for each use, so that the runtime can drop a matrix that it has repacked."""
-        named = TensorProto(name=f"constant{len(self.constants)}")
-        named.MergeFrom(tensor)
-        self.constants.append(named)
-        return named.name
+    def _reshape(self, x: str, *shape: int) -> str:
+        return self.op("Reshape", x, self.constant(np.array(shape)))
 
-    def _aligned(self) -> int:
+    def _write(self, array: NDArray[Any]) -> str:
+        """Like `constant`, in the file of weights."""
         self._weights.write(bytes(-self._weights.tell() % _ALIGNMENT))
-        return self._weights.tell()
-
-    def _written(self, start: int, kind: int, dims: tuple[int, ...]) -> TensorProto:
-        tensor = TensorProto(data_type=kind, dims=dims, data_location=TensorProto.EXTERNAL)
-        place = {"location": _WEIGHTS, "offset": start, "length": self._weights.tell() - start}
+        place = {"location": _WEIGHTS, "offset": self._weights.tell(), "length": array.nbytes}
+        self._weights.write(np.ascontiguousarray(array).data)
+        tensor = TensorProto(
+            name=f"constant{len(self.constants)}",
+            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+            dims=array.shape,
+            data_location=TensorProto.EXTERNAL,
+        )
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
-        return tensor
+        self.constants.append(tensor)
+        return tensor.name
+
+
+def _in_blocks(rows: NDArray[np.float32]) -> _Quantised:
+    blocks = rows.reshape(len(rows), -1, _BLOCK)
+    return _quantised(blocks, np.abs(blocks).max(axis=2))
+
+
+def _rotated(rows: NDArray[np.float32]) -> _Quantised:
+    rows = (rows.reshape(-1, len(_SPREAD)) @ _SPREAD).reshape(rows.shape)
+    # Processors without VNNI add neighbours' products in 16 bits, so each pair must fit a byte too.
+    pairs = rows[:, ::2] + rows[:, 1::2]
+    return _quantised(rows, np.abs(np.hstack([rows, pairs])).max(axis=1))
+
+
+def _quantised(values: NDArray[np.float32], largest: NDArray[np.float32]) -> _Quantised:
+    scales = np.maximum(largest / 127, 1e-12)
+    return np.rint(values / scales[..., None]).astype(np.int8), scales
+
+
+def _stacked(chunks: Iterator[_Quantised]) -> _Quantised:
+    levels, scales = zip(*chunks, strict=True)
+    return np.concatenate(levels), np.concatenate(scales)
 
 
 def convert(original: Path, out: Path) -> None:
@@ -140,12 +167,11 @@ def convert(original: Path, out: Path) -> None:
 def _llama(graph: _Graph, shape: Shape) -> None:
     angles = np.outer(np.arange(POSITIONS), shape.frequencies)
     rotations = [graph.constant(f(angles).astype(np.float32)) for f in (np.cos, np.sin)]
-    embeddings = graph.quantise("embed_tokens")
-    x = graph.embed("ids", embeddings)
+    x = graph.embed("ids", "embed_tokens")
     for layer in range(shape.layers):
         at = f"layers.{layer}"
         normed = graph.norm(x, f"{at}.input_layernorm", shape.epsilon)
-        qkv = graph.linear(normed, graph.quantise(*(f"{at}.self_attn.{p}_proj" for p in "qkv")))
+        qkv = graph.linear(normed, *(f"{at}.self_attn.{part}_proj" for part in "qkv"))
         attended = graph.op(
             "GroupQueryAttention",
             *(qkv, "", "", f"past_key{layer}", f"past_value{layer}", "last", "length", *rotations),
@@ -154,13 +180,13 @@ def _llama(graph: _Graph, shape: Shape) -> None:
             kv_num_heads=shape.cached_heads,
             do_rotary=1,
         )
-        x = graph.op("Add", x, graph.linear(attended, graph.quantise(f"{at}.self_attn.o_proj")))
+        x = graph.op("Add", x, graph.linear(attended, f"{at}.self_attn.o_proj"))
 
         normed = graph.norm(x, f"{at}.post_attention_layernorm", shape.epsilon)
-        gate = graph.linear(normed, graph.quantise(f"{at}.mlp.gate_proj"))
-        up = graph.linear(normed, graph.quantise(f"{at}.mlp.up_proj"))
+        both, up = graph.linear(normed, f"{at}.mlp.gate_proj", f"{at}.mlp.up_proj"), f"up{layer}"
+        gate = graph.op("Split", both, outputs=(up,), axis=-1, num_outputs=2)
         gated = graph.op("Mul", graph.op("Mul", gate, graph.op("Sigmoid", gate)), up)
-        x = graph.op("Add", x, graph.linear(gated, graph.quantise(f"{at}.mlp.down_proj")))
+        x = graph.op("Add", x, graph.linear_by_block(gated, f"{at}.mlp.down_proj"))
     wanted = graph.norm(graph.op("Gather", x, "wanted", axis=1), "norm", shape.epsilon)
-    graph.op("Softmax", graph.linear(wanted, embeddings), axis=-1)
+    graph.op("Softmax", graph.linear(wanted, "embed_tokens"), axis=-1)
     graph.nodes[-1].output[0] = "probabilities"

@@ -100,7 +100,7 @@ class Network:
     def move_back(self, cache: Cached, by: int) -> None:
         """Make `cache` fit `by` positions earlier. Keys hold their position as a rotation."""
         keys = cache[:, :, 0]
-        first, second = np.split(_floats(keys), 2, axis=-1)
+        first, second = np.split(from_halves(keys), 2, axis=-1)
         cos, sin = (f(by * self._shape.frequencies).astype(np.float32) for f in (np.cos, np.sin))
         turned = np.concatenate([first * cos + second * sin, second * cos - first * sin], axis=-1)
         keys[:] = _halved(turned.view(np.uint32))
@@ -109,12 +109,12 @@ class Network:
 def average(caches: list[Cached]) -> Cached:
     total = np.zeros(caches[0].shape, np.float32)
     for cache in caches:
-        total += _floats(cache)
+        total += from_halves(cache)
     return _halved((total / len(caches)).view(np.uint32)).astype(np.uint16)
 
 
-def _floats(cache: Cached) -> NDArray[np.float32]:
-    return (cache.astype(np.uint32) << 16).view(np.float32)
+def from_halves(halves: NDArray[np.uint16]) -> NDArray[np.float32]:
+    return (halves.astype(np.uint32) << 16).view(np.float32)
 
 
 def _halved(bits: NDArray[np.uint32]) -> Ints:
