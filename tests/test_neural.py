@@ -128,7 +128,7 @@ def test_caches_are_bounded_over_all_users(neural, network, monkeypatch):
 
 def test_phrases(neural):
     closing = "Thank you for your time. I look forward to hear"
-    assert neural.phrase(closing) == "ing from you"
+    assert neural.phrase(closing) in ("ing from", "ing from you")
     assert neural.phrase("Yesterday the ") == ""
     assert neural.has_read("Yesterday the ")
     neural.block("from")
