@@ -38,10 +38,8 @@ class Lexicon(PackedChunks):
 
     def id(self, token: str) -> int:
         word = text.fold(token)
-        if number := self.model.ids.get(word):
-            return number
-        if number := self._new_ids.get(word):
-            if token == word:
+        if (number := self.find(word)) is not None:
+            if number >= self.known and token == word:
                 self.new_forms[number - self.known] = word  # So it is no name after all.
             return number
         if not text.is_word(token):

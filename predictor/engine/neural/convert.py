@@ -150,7 +150,6 @@ def convert(original: Path, out: Path) -> None:
     cache_shape: list[int | str] = [1, shape.cached_heads, "positions", shape.head_size]
     inputs = [
         value("ids", TensorProto.INT64, [1, "new"]),
-        value("wanted", TensorProto.INT64, ["answers"]),
         value("last", TensorProto.INT32, [1]),
         value("length", TensorProto.INT32, [1]),
         *(value(f"past_{name}", TensorProto.FLOAT, cache_shape) for name in caches),
@@ -187,6 +186,7 @@ def _llama(graph: _Graph, shape: Shape) -> None:
         gate = graph.op("Split", both, outputs=(up,), axis=-1, num_outputs=2)
         gated = graph.op("Mul", graph.op("Mul", gate, graph.op("Sigmoid", gate)), up)
         x = graph.op("Add", x, graph.linear_by_block(gated, f"{at}.mlp.down_proj"))
-    wanted = graph.norm(graph.op("Gather", x, "wanted", axis=1), "norm", shape.epsilon)
-    graph.op("Softmax", graph.linear(wanted, "embed_tokens"), axis=-1)
+    newest = graph.op("Gather", x, graph.constant(np.array([-1])), axis=1)
+    normed = graph.norm(newest, "norm", shape.epsilon)
+    graph.op("Softmax", graph.linear(normed, "embed_tokens"), axis=-1)
     graph.nodes[-1].output[0] = "probabilities"

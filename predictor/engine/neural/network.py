@@ -74,7 +74,6 @@ class Network:
         length = start + len(ids)
         inputs = {
             "ids": np.array([ids], np.int64),
-            "wanted": np.array([-1], np.int64),
             "last": np.array([length - 1], np.int32),
             "length": np.array([length], np.int32),
         }
