@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.samples import dev_lines
 from predictor.engine.neural.network import Network
-from predictor.engine.neural.priming import NEWS, SAMPLES
+from predictor.engine.neural.priming import SAMPLES
 from predictor.engine.neural.weights import REPOSITORY, REVISION, converted_model
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     tokenizer = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
     original = AutoModelForCausalLM.from_pretrained(REPOSITORY, revision=REVISION, dtype="float32")
     network = Network(converted_model(print))
-    prompt, cache = tokenizer.encode(SAMPLES[NEWS][0]), network.empty_cache(1)
+    prompt = tokenizer.encode(SAMPLES["news"][0])
     network.run(prompt, 0)
     same, divergences = [], []
     for ids in filter(None, (tokenizer.encode(line)[:128] for line in lines)):
@@ -28,10 +28,9 @@ def main() -> None:
             rows = (
                 original(torch.tensor([prompt + ids])).logits[0, len(prompt) :].softmax(-1).numpy()
             )
-        # A token at a time, through the rounded cache, as when typing.
+        # A token at a time, as when typing.
         for position, (token, expected) in enumerate(zip(ids, rows, strict=True), len(prompt)):
-            found = network.run([token], position)
-            network.save(cache, position)
+            found = network.run([token], position).expects[0]
             same.append(found.argmax() == expected.argmax())
             divergences.append(np.sum(expected * np.log((expected + 1e-30) / (found + 1e-30))))
     print(f"{len(same):,} tokens: same top-1 for {np.mean(same):.1%}")

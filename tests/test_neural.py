@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import itertools
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from predictor import NextwordError, Predictor, text
+from predictor import NextwordError, Predictor
+from predictor.engine import casing
 from predictor.engine.neural import convert, load_neural, priming, reader, weights
-from predictor.engine.neural.network import average
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +69,7 @@ def test_filter_casing_and_learning_hold(neural):
 
 
 def test_one_pass_a_word_and_none_a_letter(neural, tokens_run):
-    written = "My old house by the river"
+    written = "The old house by the river"
     for end in range(len(written) + 1):
         neural.suggest(written[:end])
     assert tokens_run == [1] * 5
@@ -78,10 +77,10 @@ def test_one_pass_a_word_and_none_a_letter(neural, tokens_run):
     assert not neural.has_read(written + " ")
 
 
-def test_an_edit_rereads_only_what_follows_it(neural, tokens_run):
+def test_an_edit_rereads_from_the_token_before_it(neural, tokens_run):
     neural.suggest("The old house by the river was ")
     neural.suggest("The old house by the sea was ")
-    assert tokens_run == [7, 2]
+    assert tokens_run == [7, 3]
 
 
 def test_a_long_text_slides_without_rereading(neural, tokens_run):
@@ -95,17 +94,18 @@ def test_a_long_text_slides_without_rereading(neural, tokens_run):
 
 
 def test_moving_the_cache_back_equals_reading_at_the_earlier_place(network):
-    runner, ids = network._network, network.encode("One two three")
-    start, late, early = 10, runner.empty_cache(3), runner.empty_cache(3)
-    runner.run(ids, start)
-    runner.save(early, start)
-    runner.run([*ids, *ids, *ids], start)
-    runner.save(late, start + 6)
+    runner, start = network._network, network._primed
+    runner.run(network.encode("One two three") * 3, start)
     network._in_buffer = None
+    early, late = runner.buffer[start : start + 3], runner.buffer[start + 6 : start + 9].copy()
     runner.move_back(late, 6)
     # The first layer's keys depend on nothing but the token and its position.
-    keys = [(cache[:, 0, 0].astype(np.uint32) << 16).view(np.float32) for cache in (late, early)]
-    assert np.allclose(*keys, atol=0.1)
+    assert np.abs(late[:, 0, 0].astype(int) - early[:, 0, 0]).max() <= 2
+
+
+def test_the_cache_has_room_for_nearly_every_key_and_value(neural, network):
+    neural.suggest("def f(x):\n    return x ** 2  # Größe 😀, 1999. " * 5 + "And so on ")
+    assert np.mean(np.abs(network._room[:64].astype(int)) >= 127) < 0.002
 
 
 def test_users_taking_turns_get_what_each_gets_alone(neural, monkeypatch):
@@ -142,39 +142,58 @@ def test_phrases_are_filtered(neural):
     assert "fuck" in neural.phrase(written)
 
 
+def test_text_leans_to_the_stream_of_its_register(network):
+    def leaning(written):
+        network.next_token("user", network.encode(written))
+        return sum(network._windows["user"].leanings)
+
+    assert leaning("omg thanks so much!! see u at the") > 3
+    assert leaning("The council voted Monday to close the") < -3
+
+
+def test_the_streams_are_mixed_by_how_well_they_foresaw_the_text():
+    expects = np.array([[1, 0], [0, 1]], np.float32)
+    assert priming.mixed(expects, []).tolist() == [0.5, 0.5]
+    chatty = priming.leaning(np.array([[0.2] * 9, [0.05] * 9])).tolist()
+    chat, news = priming.mixed(expects, chatty)
+    assert chat > 0.95
+    assert chat + news == pytest.approx(1)
+    assert priming.mixed(expects, [-40.0] * reader.WINDOW)[1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_token_keeps_its_own_leaning_through_edits_and_slides(network, monkeypatch, seed):
+    chance = np.random.default_rng(seed)
+    follows = chance.dirichlet([1] * 6, (2, 6)).astype(np.float32)  # by stream and token before
+    monkeypatch.setattr(network._network, "_pass", lambda ids, _: follows[[[0], [1]], ids])
+    monkeypatch.setattr(network, "_opening", follows[:, 0])
+    user, ids = object(), []
+    for _ in range(150):
+        ids = ids[: max(0, len(ids) - chance.choice([0, 0, 0, 1, 4]))]
+        ids += chance.integers(6, size=chance.choice([0 if ids else 1, 1, 1, 2, 20])).tolist()
+        network.next_token(user, ids)
+        window = network._windows[user]
+        assert window.ids == ids[-len(window.ids) :]
+        expected = priming.leaning(follows[:, window.ids[:-1], window.ids[1:]])
+        assert window.leanings[1:] == pytest.approx(expected, abs=0.01)
+
+
+def test_shouting_is_read_as_usual_writing(neural):
+    written = "THE DENTIST TOLD THE BOY THAT TWICE A DAY HE SHOULD CAREFULLY CLEAN ALL OF HIS "
+    assert words(neural, written)[0] == "TEETH"
+
+
 @pytest.mark.parametrize(
-    ("before", "register"),
+    ("written", "calm"),
     [
-        ("", priming.CHAT),
-        ("Well that was fun, thanks ", priming.CHAT),
-        ("The council voted ", priming.NEWS),
-        ('"I think you know," the mayor ', priming.NEWS),
-        ("The mayor said, “I think ", priming.NEWS),
-        ("I said " * 40, priming.BLOG),
+        ("WELL, I DON’T LIKE LONDON. Do you?", "well, I don't like London. Do you?"),
+        ("The US team and I McDonald", "The US team and I McDonald"),
+        ("SO GOOD O'Neil", "so good O'Neil"),
     ],
 )
-def test_each_register_has_its_primer(before, register):
-    assert priming.register_of(before) == register
-    assert len(priming.SAMPLES[register]) > 1
-
-
-def test_a_growing_text_seldom_changes_register():
-    report = 'The council met. "I like it," the mayor said. ' * 100
-    for written in (report, report[:92] + "I left. " + report):
-        carets = (text.read_caret(written[:end]) for end in range(len(written)))
-        registers = [priming.register_of(caret.before) for caret in carets]
-        assert sum(a != b for a, b in itertools.pairwise(registers)) <= 3
-
-
-def test_a_change_of_register_gives_what_a_fresh_start_gives(neural):
-    neural.suggest("The council voted to ")
-    written = "The council voted to thank you for "
-    assert neural.suggest(written) == neural.new_user().suggest(written)
-
-
-def test_a_primer_is_the_mean_of_its_samples():
-    halves = (np.array([[1, -4], [2, 8], [6, 2]], np.float32).view(np.uint32) >> 16).astype("u2")
-    assert (average(list(halves)).astype(np.uint32) << 16).view(np.float32).tolist() == [3, 2]
+def test_only_runs_of_capitals_are_calmed(written, calm):
+    forms = {"i": "I", "london": "London"}
+    assert casing.calmed(written, lambda word: forms.get(word, word)) == calm
 
 
 @pytest.mark.parametrize("seed", range(5))

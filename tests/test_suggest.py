@@ -27,6 +27,7 @@ def words(predictor, written, k=3):
         ("in the Gard", "Garden"),
         ("HAPPY BIRTH", "BIRTHDAY"),
         ("THANKS SO VERY ", "MUCH"),
+        ("I CANNOT WAIT TO SEE ALL OF ", "YOU"),
         ("we live in Orange cou", "County"),
         ("we live in the cou", "county"),
         ("my new iph", "iPhone"),

@@ -1,8 +1,14 @@
 """Writing a word as the user would."""
 
+import itertools
+import re
+from collections.abc import Callable
+
 from predictor import text
 
 _SHOUTED_WORDS, _SHOUTED_LETTERS = 3, 10
+_CAPITALS = re.compile(r"(?<![\w'’])[A-Z][A-Z'’]*+(?!\w)")
+_RUN_OF_CAPITALS = re.compile(rf"{_CAPITALS.pattern}(?:[ ,]++{_CAPITALS.pattern})+")
 
 
 def write(usual_form: str, typed: str, *, opens_sentence: bool, shouting: bool) -> str:
@@ -37,10 +43,17 @@ def ends_in_name(before: str) -> bool:
 
 def is_shouting(before: str) -> bool:
     """Whether the last few words were all in capitals. One or two may just be acronyms."""
-    last = before[-60:].split()[-_SHOUTED_WORDS:]
-    if len(last) < _SHOUTED_WORDS or not all(map(str.isupper, last)):
-        return False
-    return sum(map(len, last)) >= _SHOUTED_LETTERS
+    last = list(itertools.takewhile(str.isupper, reversed(before[-60:].split())))
+    return len(last) >= _SHOUTED_WORDS and sum(map(len, last)) >= _SHOUTED_LETTERS
+
+
+def calmed(written: str, usual_form: Callable[[str], str]) -> str:
+    """The text with every run of two or more words in capitals as it is usually written."""
+
+    def calm(word: re.Match[str]) -> str:
+        return usual_form(text.fold(text.clean(word[0])))
+
+    return _RUN_OF_CAPITALS.sub(lambda run: _CAPITALS.sub(calm, run[0]), written)
 
 
 def apostrophe(written: str) -> str:

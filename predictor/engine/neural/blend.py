@@ -17,7 +17,7 @@ from predictor.text import UNKNOWN_ID
 
 _NUMBER_ID = text.RESERVED.index(text.NUMBER)
 # Fitted on text that the reported figures do not use.
-_FIRST_ODDS, _READ_POWER, _LEAD = 0.16, 1.3, 3.4
+_FIRST_ODDS, _READ_POWER, _LEAD = 0.23, 1.22, 3.75
 _MOST_WEIGHT = 0.97
 _LIFT = 0.05
 
@@ -47,8 +47,11 @@ class Reading:
         neural = np.zeros_like(tables)
         for first, unknown in [tokens.spaced] if self.spaced else [tokens.spaced, tokens.bare]:
             unknown = unknown * tables[UNKNOWN_ID]
-            each = self.probabilities / (np.bincount(first, claims, len(unknown)) + unknown + 1e-30)
-            granted = claims * each.astype(np.float32).take(first)
+            claimed = unknown + 1e-30
+            np.add.at(claimed, first, claims)
+            each = self.probabilities / claimed
+            granted = each.take(first, mode="wrap")  # Nothing wraps, but it is the quickest mode.
+            granted *= claims
             neural[:known] += granted[:known]
             np.add.at(neural, tokens.recased, granted[known:])
             neural[UNKNOWN_ID] += np.sum(each * unknown)

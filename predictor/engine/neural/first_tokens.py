@@ -50,7 +50,8 @@ class FirstTokens:
             # A lone space announces a number: the odd word that begins so must not claim it.
             first[first == self.lone_space] = _NEVER_NEXT
             rare = first[len(is_word) * 2 // 3 : len(is_word)]
-            return Beginnings(first, np.bincount(rare, minlength=len(names)) / len(rare))
+            unknown = np.bincount(rare, minlength=len(names)) / len(rare)
+            return Beginnings(first, unknown.astype(np.float32))
 
         self.spaced, self.bare = beginnings(" "), beginnings("")
 

@@ -2,20 +2,22 @@
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from predictor.arrays import Ints, Scores
 
 GRAPH = "model.onnx"
-POSITIONS = 512
+POSITIONS = 256
+STREAMS = 2
+"""Texts read side by side. Fetching the weights is most of a pass, so a second comes cheap."""
+_TOKENS_AT_ONCE = 16  # Each one's answer takes a megabyte, which the runtime never gives back.
 
-Cached = NDArray[np.uint16]
-"""Keys and values by token, layer, kind, head and channel: the top halves of their floats."""
+Cached = NDArray[np.int8]
+"""Keys and values by position, layer, kind, stream, head and channel."""
 
 
 class Shape(NamedTuple):
@@ -43,6 +45,15 @@ class Shape(NamedTuple):
         )
 
 
+class Answer(NamedTuple):
+    """A row for each stream."""
+
+    foreseen: Scores
+    """The chance that was given to each token read, but for the first."""
+    expects: Scores
+    """The chance of every token to come next."""
+
+
 class Network:
     """One thread, and one key-value buffer that callers take turns with. Not thread-safe."""
 
@@ -58,63 +69,42 @@ class Network:
         self._session = onnxruntime.InferenceSession(
             folder / GRAPH, options, providers=["CPUExecutionProvider"]
         )
-        self._buffer = np.zeros(
-            (shape.layers, 2, shape.cached_heads, POSITIONS, shape.head_size), np.float32
+        buffer = np.zeros(
+            (shape.layers, 2, STREAMS, shape.cached_heads, POSITIONS, shape.head_size), np.int8
         )
-        self._bits = np.moveaxis(self._buffer.view(np.uint32), 3, 0)
+        self.buffer: Cached = np.moveaxis(buffer, -2, 0)
         self._binding = self._session.io_binding()
-        for layer, pair in enumerate(self._buffer):
+        for layer, pair in enumerate(buffer):
             for kind, array in zip(("key", "value"), pair, strict=True):
-                value = onnxruntime.OrtValue.ortvalue_from_numpy(array[None])
+                value = onnxruntime.OrtValue.ortvalue_from_numpy(array)
                 self._binding.bind_ortvalue_input(f"past_{kind}{layer}", value)
                 self._binding.bind_ortvalue_output(f"{kind}{layer}", value)
 
-    def run(self, ids: Sequence[int], start: int) -> Scores:
-        """Read `ids` after the buffer's first `start` tokens, and give what is expected next."""
-        length = start + len(ids)
-        inputs = {
-            "ids": np.array([ids], np.int64),
-            "last": np.array([length - 1], np.int32),
-            "length": np.array([length], np.int32),
-        }
+    def run(self, ids: ArrayLike, start: int) -> Answer:
+        """Read after the buffer's first `start` tokens. `ids` is one text, or one a stream."""
+        texts = np.full((STREAMS, np.shape(ids)[-1]), ids, np.int64)
+        foreseen = []
+        for first in range(0, texts.shape[1], _TOKENS_AT_ONCE):
+            answers = self._pass(texts[:, first : first + _TOKENS_AT_ONCE].copy(), start + first)
+            following = texts[:, first + 1 : first + 1 + _TOKENS_AT_ONCE, None]
+            foreseen.append(np.take_along_axis(answers[:, : following.shape[1]], following, 2))
+        return Answer(np.hstack(foreseen)[..., 0], answers[:, -1])
+
+    def _pass(self, texts: Ints, start: int) -> Scores:
+        count = np.full(STREAMS, texts.shape[1], np.int32)
+        length = start + count
+        inputs = {"ids": texts, "count": count, "last": length - 1, "length": length[:1]}
         for name, array in inputs.items():
             self._binding.bind_cpu_input(name, array)
-        answer = np.empty(self._shape.tokens, np.float32)
-        shape = (1, 1, len(answer))
-        self._binding.bind_output("probabilities", "cpu", 0, np.float32, shape, answer.ctypes.data)
+        answers = np.empty((*texts.shape, self._shape.tokens), np.float32)
+        shape = (1, texts.size, self._shape.tokens)
+        self._binding.bind_output("probabilities", "cpu", 0, np.float32, shape, answers.ctypes.data)
         self._session.run_with_iobinding(self._binding)
-        return answer
-
-    def empty_cache(self, tokens: int) -> Cached:
-        return np.empty((tokens, *self._bits.shape[1:]), np.uint16)
-
-    def save(self, cache: Cached, start: int) -> None:
-        """Fill `cache` from the buffer, which is rounded alike: turn-taking changes no result."""
-        cache[:] = _halved(self._bits[start : start + len(cache)])
-        self.restore(cache, start)
-
-    def restore(self, cache: Cached, start: int) -> None:
-        np.left_shift(cache, 16, out=self._bits[start : start + len(cache)], dtype=np.uint32)
+        return answers
 
     def move_back(self, cache: Cached, by: int) -> None:
         """Make `cache` fit `by` positions earlier. Keys hold their position as a rotation."""
-        keys = cache[:, :, 0]
-        first, second = np.split(from_halves(keys), 2, axis=-1)
+        first, second = np.split(cache[:, :, 0].astype(np.float32), 2, axis=-1)
         cos, sin = (f(by * self._shape.frequencies).astype(np.float32) for f in (np.cos, np.sin))
         turned = np.concatenate([first * cos + second * sin, second * cos - first * sin], axis=-1)
-        keys[:] = _halved(turned.view(np.uint32))
-
-
-def average(caches: list[Cached]) -> Cached:
-    total = np.zeros(caches[0].shape, np.float32)
-    for cache in caches:
-        total += from_halves(cache)
-    return _halved((total / len(caches)).view(np.uint32)).astype(np.uint16)
-
-
-def from_halves(halves: NDArray[np.uint16]) -> NDArray[np.float32]:
-    return (halves.astype(np.uint32) << 16).view(np.float32)
-
-
-def _halved(bits: NDArray[np.uint32]) -> Ints:
-    return (bits + 0x8000) >> 16
+        cache[:, :, 0] = np.rint(turned).clip(-127, 127)

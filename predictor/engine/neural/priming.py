@@ -1,55 +1,54 @@
 """What the network reads before the user's text, to know what kind of writing this is.
 
-After a single sample it would echo the sample's words. So it reads several of one register, and
-their caches are averaged: the manner stays, and the matter blurs.
+One stream is primed with chat and the other with news, and the one that foresees the user's text
+better counts for more.
+
+After a single sample a stream would echo the sample's words. So it reads several, and their keys
+and values are averaged: the manner stays, and the matter blurs.
 """
 
-import re
+import itertools
+import math
 import tomllib
 from collections.abc import Callable
 from importlib.resources import files
-from typing import NamedTuple
+
+import numpy as np
 
 from predictor.arrays import Scores
-from predictor.engine.neural.network import Cached, Network, average
+from predictor.engine.neural.network import Network
 
-CHAT, BLOG, NEWS = "chat", "blog", "news"
 SAMPLES: dict[str, list[str]] = tomllib.loads(
     (files("predictor.engine.neural") / "samples.toml").read_text("utf-8")
 )
 
 _NEW_DOCUMENT = 0  # the token
-_LONGEST_CHAT = 140
-# Shorter text gives no clue. Longer text is about to lose its start, and would waver.
-_NEWS_LENGTHS = range(16, 1500)
-_QUOTATION = re.compile(r'["“][^"”]*["”]?')
-_PERSONAL = re.compile(r"^[a-z]|[!?#@]|:\)|\.\.|(?i:\b(?:i|im|me|my|you|your|u|lol|thanks|haha)\b)")
+_CLUE, _OVERLAP = 0.7, 0.35
 
 
-def register_of(before: str) -> str:
-    """As a text grows this changes three times at most, and each change costs rereading it."""
-    # Reports quote people who say "I" and "you".
-    if len(before) in _NEWS_LENGTHS and not _PERSONAL.search(_QUOTATION.sub('"', before)):
-        return NEWS
-    return CHAT if len(before) < _LONGEST_CHAT else BLOG
+def prime(network: Network, encode: Callable[[str], list[int]]) -> tuple[int, Scores]:
+    """Fill the start of the buffer. Gives how far, and what each stream expects to open a line."""
+    chat, news = ([encode(sample) for sample in SAMPLES[name]] for name in ("chat", "news"))
+    pairs = list(zip(itertools.cycle(chat), news))
+    length = min(len(ids) for pair in pairs for ids in pair)
+    total = np.zeros_like(network.buffer[:length], np.int16)
+    for pair in pairs:
+        network.run([[_NEW_DOCUMENT, *ids[-length:-1]] for ids in pair], 0)
+        total += network.buffer[:length]
+    network.buffer[:length] = np.rint(total / np.float32(len(pairs)))
+    return length + 1, network.run(encode("\n"), length).expects
 
 
-class Primer(NamedTuple):
-    cache: Cached
-    expects: Scores
-    """The first token of a line."""
+def leaning(chances: Scores) -> Scores:
+    """How much likelier tokens are as chat than as news, in nats, given the streams' chances."""
+    nats: Scores = np.log((chances[0] + 1e-20) / (chances[1] + 1e-20))
+    return nats
 
 
-def prime(network: Network, encode: Callable[[str], list[int]], register: str) -> Primer:
-    samples = [encode(sample) for sample in SAMPLES[register]]
-    length = min(map(len, samples))
-    caches = [network.empty_cache(length) for _ in samples]
-    for ids, cache in zip(samples, caches, strict=True):
-        network.run([_NEW_DOCUMENT, *ids[-length:-1]], 0)
-        network.save(cache, 0)
-    primer = network.empty_cache(length + 1)
-    primer[:length] = average(caches)
-    network.restore(primer[:length], 0)
-    expects = network.run(encode("\n"), length)
-    network.save(primer[length:], length)
-    return Primer(primer, expects)
+def mixed(expects: Scores, leanings: list[float]) -> Scores:
+    """The streams' answers as one, given the leaning of every token read.
+
+    Tokens are not independent clues, so the more there are, the less each one counts.
+    """
+    odds = math.exp(_CLUE * sum(leanings) / (len(leanings) + 1) ** _OVERLAP)
+    return np.array([odds / (1 + odds), 1 / (1 + odds)], np.float32) @ expects

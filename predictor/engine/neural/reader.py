@@ -4,11 +4,14 @@ import itertools
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from predictor.arrays import Scores
+from predictor.engine import casing
 from predictor.engine.model import Model
 from predictor.engine.neural import priming
 from predictor.engine.neural.blend import Reading
@@ -32,9 +35,12 @@ def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel"
 
 @dataclass
 class _Window:
-    register: str
-    ids: list[int]
     cache: Cached
+    ids: list[int] = field(default_factory=list)
+    leanings: list[float] = field(default_factory=list)
+    """Of each of `ids`."""
+    next_leanings: Scores = field(init=False)
+    """Of every token that may follow them."""
 
 
 class NeuralModel:
@@ -46,10 +52,9 @@ class NeuralModel:
         self.folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         self._network = Network(folder)
-        self._primers = {
-            register: priming.prime(self._network, self.encode, register)
-            for register in priming.SAMPLES
-        }
+        self._primed, self._opening = priming.prime(self._network, self.encode)
+        self._room = self._network.buffer[self._primed : self._primed + WINDOW]
+        """Where the user whose turn it is has their cache."""
         self._first_tokens: WeakKeyDictionary[Model, FirstTokens] = WeakKeyDictionary()
         self._windows: OrderedDict[object, _Window] = OrderedDict()
         self._in_buffer: object = None
@@ -62,16 +67,13 @@ class NeuralModel:
     def reader(self, model: Model) -> "Reader":
         if model not in self._first_tokens:
             self._first_tokens[model] = FirstTokens(model, self._tokenizer)
-        return Reader(self, self._first_tokens[model])
+        return Reader(self, model, self._first_tokens[model])
 
-    def next_token(self, user: object, register: str, ids: list[int]) -> Scores:
+    def next_token(self, user: object, ids: list[int]) -> Scores:
         if not ids:
-            return self._primers[register].expects
+            return priming.mixed(self._opening, [])
         with self._lock:
-            window = self._windows.pop(user, None)
-            if window is None or window.register != register:
-                window = _Window(register, [], self._network.empty_cache(WINDOW))
-                self._in_buffer = None
+            window = self._windows.pop(user, None) or _Window(np.empty_like(self._room))
             in_buffer = self._in_buffer is user
             self._windows[user], self._in_buffer = window, user
             if len(self._windows) > MOST_CACHES:
@@ -82,46 +84,48 @@ class NeuralModel:
         self._windows.pop(user, None)
 
     def _follow(self, window: _Window, ids: list[int], in_buffer: bool) -> Scores:
-        network, cache, primer = self._network, window.cache, self._primers[window.register].cache
-        start = len(primer)
-        ids, kept = _align(window.ids, ids)
+        network, cache = self._network, window.cache
+        ids, shared = _align(window.ids, ids)
+        leanings = window.leanings[:shared] or [priming.leaning(self._opening).item(ids[0])]
+        if 0 < shared == len(window.ids) < len(ids):
+            leanings.append(window.next_leanings.item(ids[shared]))
+        # Only the last answer is kept, so an edit also rereads the token before it.
+        kept = len(leanings) - 1
         if len(ids) > WINDOW:
             dropped = len(ids) - WINDOW + _SLIDE
             cache[: kept - dropped] = cache[dropped:kept]
-            ids, kept, in_buffer = ids[dropped:], kept - dropped, False
+            ids, leanings, kept = ids[dropped:], leanings[dropped:], kept - dropped
             network.move_back(cache[:kept], dropped)
-        window.ids = ids[:kept]
+            in_buffer = False
+        window.ids = []  # should the pass be interrupted
         if not in_buffer:
-            network.restore(primer, 0)
-            network.restore(cache[:kept], start)
-        probabilities = network.run(ids[kept:], start + kept)
-        network.save(cache[kept : len(ids)], start + kept)
-        window.ids = ids
-        return probabilities
+            self._room[:kept] = cache[:kept]
+        foreseen, expects = network.run(ids[kept:], self._primed + kept)
+        cache[kept : len(ids)] = self._room[kept : len(ids)]
+        window.leanings = leanings + priming.leaning(foreseen).tolist()
+        window.ids, window.next_leanings = ids, priming.leaning(expects).astype(np.float16)
+        return priming.mixed(expects, window.leanings)
 
 
 def _align(cached: list[int], ids: list[int]) -> tuple[list[int], int]:
-    """The end of `ids` to read, and how many of its first tokens are cached already.
-
-    The last token is always read again, since its answer is not kept.
-    """
+    """The end of `ids` to read, and how many of its first tokens are cached already."""
     cold = max(0, len(ids) - _COLD_START)
     best = ids[cold:], 0
     for start in range(max(0, cold - len(cached)), cold + 1):
         if cached[:1] == ids[start : start + 1]:
-            pairs = zip(cached, ids[start:-1], strict=False)
-            kept = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
-            if len(ids) - start - kept < len(best[0]) - best[1]:
-                best = ids[start:], kept
+            pairs = zip(cached, ids[start:], strict=False)
+            shared = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+            if len(ids) - start - shared < len(best[0]) - best[1]:
+                best = ids[start:], shared
     return best
 
 
 class Reader:
     """One user's place in the network."""
 
-    def __init__(self, network: NeuralModel, first_tokens: FirstTokens) -> None:
+    def __init__(self, network: NeuralModel, model: Model, first_tokens: FirstTokens) -> None:
         self.network = network
-        self._first_tokens = first_tokens
+        self._model, self._first_tokens = model, first_tokens
         self._key = object()
         self._readings: dict[str, Reading] = {}
 
@@ -141,9 +145,14 @@ class Reader:
         return reading
 
     def _read(self, before: str) -> Reading:
-        ids = self.network.encode(before.rstrip(" "))  # The space belongs to the next token.
-        probabilities = self.network.next_token(self._key, priming.register_of(before), ids)
+        # The network reads capitals poorly, and the last space belongs to the next token.
+        ids = self.network.encode(casing.calmed(before, self._usual_form).rstrip(" "))
+        probabilities = self.network.next_token(self._key, ids)
         return Reading(self._first_tokens, probabilities, len(ids), spaced=before.endswith(" "))
+
+    def _usual_form(self, spelling: str) -> str:
+        word = self._model.ids.get(spelling)
+        return spelling if word is None else self._model.forms[word]
 
     def close(self) -> None:
         self._readings = {}

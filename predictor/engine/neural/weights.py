@@ -21,7 +21,7 @@ _ORIGINALS = {
     "tokenizer.json": "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
     "model.safetensors": "80521b40281d6ce74e35c9282c22539e75aa0ac8578892b2a59955ef78d55da1",
 }
-_CONVERSION = "smollm2-135m-8bit-v2"
+_CONVERSION = "smollm2-135m-8bit-v3"
 _RECEIPT = "conversion.json"
 
 
