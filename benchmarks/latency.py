@@ -57,6 +57,8 @@ def main() -> None:
     neural = Predictor.load(neural=True)
     rows += typing("neural", neural, lines)
     rows += typing("neural, one long paragraph", neural, [" ".join(other[:1000])])
+    texts = (" ".join(other[at : at + 100]) + " " for at in range(1000, 5000, 100))
+    rows.append(row("neural: a jump", (milliseconds(partial(neural.suggest, t)) for t in texts)))
     print_table(["", "median ms", "p99 ms"], rows)
 
 

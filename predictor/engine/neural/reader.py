@@ -25,7 +25,7 @@ _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
 _SLIDE = 16  # dropped at once from a full window
 _COLD_START = 64  # read when nothing that is cached fits the text
 MOST_CACHES = 44
-"""Over all users, at 2.2 MB each. The one unused for longest goes first."""
+"""Over all users, at 2.3 MB each. The one unused for longest goes first."""
 
 
 def load_neural(report: Callable[[str], None] = lambda _: None) -> "NeuralModel":
