@@ -86,7 +86,7 @@ class NeuralModel:
     def _follow(self, window: _Window, ids: list[int], in_buffer: bool) -> Scores:
         network, cache = self._network, window.cache
         ids, shared = _align(window.ids, ids)
-        leanings = window.leanings[:shared] or [priming.leaning(self._opening).item(ids[0])]
+        leanings = window.leanings[:shared] or [priming.leaning(self._opening[:, ids[0]]).item()]
         if 0 < shared == len(window.ids) < len(ids):
             leanings.append(window.next_leanings.item(ids[shared]))
         # Only the last answer is kept, so an edit also rereads the token before it.
